@@ -1,0 +1,106 @@
+// Writes a cohort with a known answer, and optionally a second one to validate on.
+
+#include <CLI/CLI.hpp>
+#include <cmath>
+#include <iostream>
+#include <map>
+#include <omicast/io/output_folder.hpp>
+#include <omicast/io/tsv.hpp>
+#include <omicast/simulate/cohort.hpp>
+#include <string>
+#include <utility>
+
+#include "support/program.hpp"
+
+namespace {
+
+namespace oc = omicast;
+
+struct Options {
+  oc::CohortDesign design;
+  oc::Index validation_samples = 0;
+  double platform_shift = 0;
+  std::string out = "simulated-cohort";
+  oc::Run run;
+};
+
+void declare_flags(CLI::App& app, Options& options) {
+  oc::CohortDesign& design = options.design;
+  app.add_option("--samples", design.samples, "Patients");
+  app.add_option("--features", design.features, "Genes");
+  app.add_option("--planted", design.planted, "Genes with a true effect");
+  app.add_option("--heritability", design.heritability,
+                 "The share of the outcome that they explain; 0 is pure noise");
+  app.add_option("--factors", design.factors, "Latent factors that make genes correlate");
+  app.add_option("--validation-samples", options.validation_samples, "Patients in a second cohort");
+  app.add_option("--platform-shift", options.platform_shift,
+                 "How far each gene's scale differs in the second cohort");
+  app.add_option("--out", options.out, "The folder for the files")->type_name("DIR");
+  support::add_run_flags(app, options.run);
+}
+
+std::string expression_tsv(const oc::Features& x) {
+  constexpr double steps_per_unit = 1e4;
+  oc::Names header = x.samples().names();
+  header.insert(header.begin(), "feature");
+  oc::io::Tsv table(header);
+  for (oc::Index j = 0; j < x.cols(); ++j) {
+    table.add(x.features().name(j));
+    for (const double value : x.column(j))
+      table.add(std::round(value * steps_per_unit) / steps_per_unit);
+    table.end_row();
+  }
+  return std::move(table).text();
+}
+
+std::string clinical_tsv(const oc::SimulatedCohort& cohort) {
+  oc::io::Tsv table({"sample", "time", "event", "trait", "class", "true_score"});
+  for (oc::Index i = 0; i < cohort.x.rows(); ++i) {
+    table.add(cohort.x.samples().name(i))
+        .add(cohort.survival.time()[i])
+        .add(cohort.survival.event()[i]);
+    table.add(cohort.trait.values()[i]).add(cohort.label.labels()[i] == 1 ? "high" : "low");
+    table.add(cohort.signal[i]).end_row();
+  }
+  return std::move(table).text();
+}
+
+std::string truth_tsv(const oc::SimulatedCohort& cohort) {
+  oc::io::Tsv table({"feature", "effect"});
+  for (oc::Index k = 0; k < cohort.effects.size(); ++k) {
+    table.add(cohort.x.features().name(cohort.planted[k])).add(cohort.effects[k]).end_row();
+  }
+  return std::move(table).text();
+}
+
+void run(const Options& options) {
+  const oc::SimulatedCohort cohort = oc::simulate_cohort(options.design, options.run);
+  std::map<std::string, std::string> files{{"clinical.tsv", clinical_tsv(cohort)},
+                                           {"truth.tsv", truth_tsv(cohort)}};
+  files["expression.tsv"] = expression_tsv(cohort.x);
+  if (options.validation_samples != 0) {
+    oc::CohortDesign design = options.design;
+    design.samples = options.validation_samples;
+    design.cohort = 1;
+    design.platform_shift = options.platform_shift;
+    const oc::SimulatedCohort second = oc::simulate_cohort(design, options.run);
+    files["validation-expression.tsv"] = expression_tsv(second.x);
+    files["validation-clinical.tsv"] = clinical_tsv(second);
+  }
+  oc::Names names;
+  for (const auto& [name, content] : files) names.push_back(name);
+  oc::io::OutputFolder(options.out, names, {}).write(files);
+  std::cout << "Simulated " << cohort.x.rows() << " patients with " << cohort.survival.events()
+            << " events, and " << cohort.x.cols() << " genes of which " << cohort.planted.size()
+            << " have an effect.\nWrote " << oc::detail::list_names(names) << " to " << options.out
+            << ".\n";
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Options options;
+  return support::run_program(
+      "simulate-cohort", "Writes a cohort with a known answer.", argc, argv,
+      [&](CLI::App& app) { declare_flags(app, options); }, [&] { run(options); });
+}

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <omicast/core/run.hpp>
+#include <string>
+
+namespace CLI {
+class App;
+}
+
+namespace support {
+
+/// Parses the command line and runs `body`. Any failure ends in one message and a non-zero status.
+int run_program(const std::string& name, const std::string& description, int argc, char** argv,
+                const std::function<void(CLI::App&)>& declare_flags,
+                const std::function<void()>& body);
+
+/// Adds --seed and --threads. Threads default to the cores that the process may use.
+void add_run_flags(CLI::App& app, omicast::Run& run);
+
+/// The same run, showing its progress on standard error once it has taken a second.
+omicast::Run with_progress(omicast::Run run, const std::string& subject);
+
+}  // namespace support

@@ -1,0 +1,51 @@
+#include <CLI/CLI.hpp>
+
+#include "support/study.hpp"
+
+namespace support {
+
+std::vector<std::filesystem::path> StudyOptions::files() const {
+  std::vector<std::filesystem::path> all{clinical};
+  for (const oc::Names* names : {&expr, &validate_expr, &validate_clinical}) {
+    all.insert(all.end(), names->begin(), names->end());
+  }
+  return all;
+}
+
+void add_study_flags(CLI::App& app, StudyOptions& options) {
+  const auto file = [&](const std::string& flag, auto& target, const std::string& help) {
+    return app.add_option(flag, target, help)->type_name("FILE")->default_str("");
+  };
+  const auto column = [&](const std::string& flag, auto& target, const std::string& help) {
+    return app.add_option(flag, target, help)->type_name("COL")->default_str("");
+  };
+  auto* expr = file("--expr", options.expr, "A feature table; repeat it for more omics blocks");
+  auto* clinical = file("--clinical", options.clinical, "A table with a row for each sample");
+  expr->needs(clinical);
+  clinical->needs(expr);
+
+  auto* time = column("--time", options.time, "Survival time")->needs(expr);
+  auto* event = column("--event", options.event, "1 for an event, 0 for a censoring")->needs(time);
+  time->needs(event);
+  column("--trait", options.trait, "A continuous outcome")->needs(expr)->excludes(time);
+  column("--covariates", options.covariates,
+         "Clinical columns for the model, as A,B; text becomes a factor")
+      ->delimiter(',')
+      ->needs(expr);
+  column("--patient", options.patient, "Samples with equal values here stay in one fold")
+      ->needs(expr);
+
+  file("--validate-expr", options.validate_expr,
+       "An independent cohort's tables, one for each --expr")
+      ->needs(expr);
+  file("--validate-clinical", options.validate_clinical,
+       "Its clinical table; repeat both for more cohorts")
+      ->needs(expr);
+  app.add_flag("--shared-features", options.shared_features,
+               "Train only on features that every cohort has");
+  app.add_flag("--no-align", options.no_align,
+               "Do not move validation cohorts to the training medians and MADs");
+  app.add_flag("--impute", options.impute, "Fill missing feature values with the training mean");
+}
+
+}  // namespace support

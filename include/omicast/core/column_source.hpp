@@ -1,0 +1,134 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <omicast/core/axis.hpp>
+#include <omicast/core/types.hpp>
+#include <utility>
+#include <vector>
+
+namespace omicast {
+
+/// One column of doubles, to be filled or changed in place.
+using ColumnRef = Eigen::Ref<Vector>;
+
+/// Changes the values of the column with the given index, each without regard to the others.
+using ColumnMap = std::function<void(Index column, ColumnRef values)>;
+
+/// Where the numbers behind a `Features` come from. `read` is called from several threads.
+class ColumnSource {
+ public:
+  using Pointer = std::shared_ptr<const ColumnSource>;
+
+  virtual ~ColumnSource() = default;
+  virtual void read(Index column, ColumnRef& out) const = 0;
+  [[nodiscard]] virtual Pointer select_rows(const Indices& rows) const = 0;
+};
+
+namespace detail {
+
+template <class Scalar>
+class StridedColumns final : public ColumnSource {
+ public:
+  StridedColumns(const Scalar* data, Index row_stride, Index column_stride,
+                 std::shared_ptr<const void> owner)
+      : data_(data),
+        row_stride_(row_stride),
+        column_stride_(column_stride),
+        owner_(std::move(owner)) {}
+
+  void read(Index column, ColumnRef& out) const override {
+    const Scalar* in = data_ + column * column_stride_;
+    double* values = out.data();
+    const Index size = out.size();
+    if (!offsets_.empty()) {
+      for (Index i = 0; i < size; ++i) values[i] = in[offsets_[i]];
+    } else if (row_stride_ == 1) {
+      std::copy_n(in, size, values);
+    } else {
+      for (Index i = 0; i < size; ++i) values[i] = in[i * row_stride_];
+    }
+  }
+
+  [[nodiscard]] Pointer select_rows(const Indices& rows) const override {
+    auto selected = std::make_shared<StridedColumns>(data_, row_stride_, column_stride_, owner_);
+    selected->offsets_ = rows;
+    for (Index& row : selected->offsets_)
+      row = offsets_.empty() ? row * row_stride_ : offsets_[row];
+    return selected;
+  }
+
+ private:
+  const Scalar* data_;
+  Index row_stride_;
+  Index column_stride_;
+  std::shared_ptr<const void> owner_;
+  Indices offsets_;
+};
+
+/// Some columns of a source. A column given as `Axis::absent` reads as NaN.
+class PickedColumns final : public ColumnSource {
+ public:
+  PickedColumns(Pointer source, std::shared_ptr<const Indices> columns)
+      : source_(std::move(source)), columns_(std::move(columns)) {}
+
+  void read(Index column, ColumnRef& out) const override {
+    if (const Index picked = (*columns_)[column]; picked == Axis::absent) {
+      out.setConstant(undefined);
+    } else {
+      source_->read(picked, out);
+    }
+  }
+
+  [[nodiscard]] Pointer select_rows(const Indices& rows) const override {
+    return std::make_shared<PickedColumns>(source_->select_rows(rows), columns_);
+  }
+
+ private:
+  Pointer source_;
+  std::shared_ptr<const Indices> columns_;
+};
+
+class MappedColumns final : public ColumnSource {
+ public:
+  MappedColumns(Pointer source, std::shared_ptr<const ColumnMap> map)
+      : source_(std::move(source)), map_(std::move(map)) {}
+
+  void read(Index column, ColumnRef& out) const override {
+    source_->read(column, out);
+    (*map_)(column, out);
+  }
+
+  [[nodiscard]] Pointer select_rows(const Indices& rows) const override {
+    return std::make_shared<MappedColumns>(source_->select_rows(rows), map_);
+  }
+
+ private:
+  Pointer source_;
+  std::shared_ptr<const ColumnMap> map_;
+};
+
+class JoinedColumns final : public ColumnSource {
+ public:
+  JoinedColumns(std::vector<Pointer> sources, Indices first_columns)
+      : sources_(std::move(sources)), first_columns_(std::move(first_columns)) {}
+
+  void read(Index column, ColumnRef& out) const override {
+    const auto first = std::ranges::upper_bound(first_columns_, column) - 1;
+    sources_[first - first_columns_.begin()]->read(column - *first, out);
+  }
+
+  [[nodiscard]] Pointer select_rows(const Indices& rows) const override {
+    std::vector<Pointer> selected = sources_;
+    for (Pointer& source : selected) source = source->select_rows(rows);
+    return std::make_shared<JoinedColumns>(std::move(selected), first_columns_);
+  }
+
+ private:
+  std::vector<Pointer> sources_;
+  Indices first_columns_;
+};
+
+}  // namespace detail
+}  // namespace omicast

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <omicast/core/features.hpp>
+#include <omicast/core/parallel.hpp>
+#include <string_view>
+
+namespace omicast {
+
+/// Reads every column of `x`, in parallel, and hands `visit` a copy that it may change.
+inline void for_each_column(const Features& x, const Run& run,
+                            const std::function<void(Index column, ColumnRef values)>& visit) {
+  constexpr Index values_per_task = 1 << 17;
+  const Index chunk = std::max<Index>(8, values_per_task / std::max<Index>(x.rows(), 1));
+  parallel_chunks(x.cols(), chunk, run, [&](Index first, Index count) {
+    Vector values(x.rows());
+    for (Index j = first; j < first + count; ++j) {
+      x.read(j, values);
+      visit(j, values);
+    }
+  });
+}
+
+struct Moments {
+  double mean = 0;
+  /// With n - 1 in the denominator. Exactly 0 for values that differ by no more than rounding.
+  double sd = 0;
+};
+
+namespace detail {
+
+/// Subtracts the mean from `values`, which hold `column` of `x`. A constant column becomes zeros.
+inline Moments center(std::string_view where, const Features& x, Index column, ColumnRef values) {
+  constexpr double rounding = 1e-13;
+  const Index n = values.size();
+  if (n == 0) fail(where, "x has no samples");
+  const double mean = values.mean();
+  if (!std::isfinite(mean)) x.check_finite(where, column, values);
+  values.array() -= mean;
+  const double sd = n > 1 ? std::sqrt(values.squaredNorm() / static_cast<double>(n - 1)) : 0;
+  if (!std::isfinite(sd)) {
+    fail(where, "feature ", x.features().describe(column), " has values too large to square");
+  }
+  if (sd > rounding * std::abs(mean)) return {.mean = mean, .sd = sd};
+  values.setZero();
+  return {.mean = mean, .sd = 0};
+}
+
+/// Fills `out` with the centred, and optionally z-scored, columns of `x` from `first` on, and
+/// records their moments if given the room.
+inline void read_centered(std::string_view where, const Features& x, Index first, bool scale,
+                          Eigen::Ref<Matrix> out, Moments* moments = nullptr) {
+  for (Index j = 0; j < out.cols(); ++j) {
+    x.read(first + j, out.col(j));
+    const Moments found = center(where, x, first + j, out.col(j));
+    if (scale && found.sd > 0) out.col(j) *= 1 / found.sd;
+    if (moments != nullptr) moments[j] = found;
+  }
+}
+
+}  // namespace detail
+}  // namespace omicast

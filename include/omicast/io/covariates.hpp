@@ -1,0 +1,79 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <omicast/core/features.hpp>
+#include <omicast/io/clinical_table.hpp>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace omicast::io {
+
+/// Turns clinical columns into numbers, in the same way for every cohort. A text column becomes a
+/// factor: one indicator, named column=level, for each level but the first in alphabetical order.
+/// Letter case does not make a new level.
+class CovariateCoding {
+ public:
+  CovariateCoding(const ClinicalTable& training, const Names& columns) {
+    constexpr Index most_levels = 100;
+    for (const std::string& name : columns) {
+      const Index column = training.column(name);
+      Covariate covariate{.name = name, .numeric = training.is_numeric(column)};
+      for (const std::string& text : covariate.numeric ? Names() : training.texts(column)) {
+        if (!is_missing(text)) covariate.levels.emplace(lower_case(text), 0);
+      }
+      Index count = 0;
+      for (auto& [level, number] : covariate.levels) number = count++;
+      if (count > std::min(most_levels, training.rows() / 2)) {
+        detail::fail(training.file(), "column '", name, "' has ", count, " different texts among ",
+                     training.rows(), " samples, too many for a factor");
+      }
+      covariates_.push_back(std::move(covariate));
+    }
+  }
+
+  /// NaN where a value is missing. A level that training did not have is an error.
+  [[nodiscard]] Features encode(const ClinicalTable& table) const {
+    std::vector<Features> parts{Matrix(table.rows(), 0)};
+    for (const Covariate& covariate : covariates_) {
+      const Index column = table.column(covariate.name);
+      parts.push_back(covariate.numeric
+                          ? Features(table.numbers(column)).with_feature_names({covariate.name})
+                          : indicators(covariate, table, column));
+    }
+    return Features::join(parts);
+  }
+
+ private:
+  struct Covariate {
+    std::string name{};
+    bool numeric = false;
+    std::map<std::string, Index> levels{};
+  };
+
+  static Features indicators(const Covariate& covariate, const ClinicalTable& table, Index column) {
+    Names names;
+    for (const auto& [level, number] : covariate.levels) {
+      if (number > 0) names.push_back(covariate.name + "=" + level);
+    }
+    Matrix values = Matrix::Zero(table.rows(), std::ssize(names));
+    const Names texts = table.texts(column);
+    for (Index row = 0; row < table.rows(); ++row) {
+      const auto level = covariate.levels.find(lower_case(texts[row]));
+      if (level != covariate.levels.end()) {
+        if (level->second > 0) values(row, level->second - 1) = 1;
+      } else if (is_missing(texts[row])) {
+        values.row(row).setConstant(undefined);
+      } else {
+        detail::fail(table.file(), "line ", table.line(row), ", column '", covariate.name, "': '",
+                     texts[row], "' does not occur in the training cohort");
+      }
+    }
+    return Features(std::move(values)).with_feature_names(std::move(names));
+  }
+
+  std::vector<Covariate> covariates_;
+};
+
+}  // namespace omicast::io

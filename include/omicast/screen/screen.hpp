@@ -1,0 +1,50 @@
+#pragma once
+
+#include <concepts>
+#include <omicast/screen/correlation.hpp>
+#include <omicast/workflow/fit.hpp>
+#include <omicast/workflow/pipeline.hpp>
+#include <omicast/workflow/selection.hpp>
+#include <utility>
+
+namespace omicast {
+
+/// Gives each column a score, higher for a more promising one and undefined for one to skip.
+template <class S, class Y>
+concept FeatureScore = requires(const S& score, const Features& x, const Y& y, const Run& run) {
+  { score(x, y, run) } -> std::convertible_to<Vector>;
+};
+
+/// The best `most` omics columns that have a score, best first. Ties go to the earlier column.
+inline Indices rank_features(const Features& x, Vector scores, Index most) {
+  detail::check_size("rank_features", "scores", scores.size(), x.cols());
+  for (const Index j : x.covariate_columns()) scores[j] = undefined;
+  Indices ranking = rising_order(-scores);
+  if (std::ssize(ranking) > most) ranking.resize(most);
+  return ranking;
+}
+
+struct Screening : Selection {
+  Vector scores{};
+  /// The omics columns without a score, such as constant ones.
+  Index skipped = 0;
+};
+
+/// Keeps the features that score best one at a time.
+template <class Score = Correlation>
+struct Screen {
+  Score score{};
+  Index keep = 100;
+
+  template <Outcome Y>
+    requires FeatureScore<Score, Y>
+  [[nodiscard]] Screening fit(const Features& x, const Y& y, const Run& run) const {
+    detail::check_at_least("Screen", "keep", keep, 0);
+    Vector scores = score(x, y, run);
+    Selection best(x, rank_features(x, scores, keep));
+    const Index skipped = detail::pick(scores, x.omics_columns()).array().isNaN().count();
+    return {std::move(best), std::move(scores), skipped};
+  }
+};
+
+}  // namespace omicast

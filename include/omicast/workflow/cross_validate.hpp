@@ -1,0 +1,130 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <omicast/stats/distributions.hpp>
+#include <omicast/workflow/held_out.hpp>
+#include <omicast/workflow/metric.hpp>
+#include <omicast/workflow/splits.hpp>
+#include <utility>
+#include <vector>
+
+namespace omicast {
+
+struct CrossValidation {
+  struct Fold : Split {
+    /// Of the samples in `test`.
+    Vector scores{};
+    double value = undefined;
+    /// How many input columns the fold's model uses.
+    Index features = 0;
+  };
+
+  MetricScale metric{};
+  /// The mean over the defined folds, weighted by their size. The interval allows for the overlap
+  /// of training sets (Nadeau and Bengio 2003), and needs two defined folds.
+  Estimate estimate{};
+  std::vector<Fold> folds{};
+  Index undefined_folds = 0;
+  Index samples = 0;
+  /// For each input column, the share of folds whose model uses it.
+  Vector selection_frequency{};
+
+  [[nodiscard]] bool beats_chance() const { return estimate.lower > metric.chance; }
+
+  /// Each sample's mean score over the folds that held it out; undefined if none did.
+  [[nodiscard]] Vector held_out_scores() const {
+    Vector sums = Vector::Zero(samples);
+    Vector counts = Vector::Zero(samples);
+    for (const Fold& fold : folds) {
+      for (Index k = 0; k < fold.scores.size(); ++k) {
+        sums[fold.test[k]] += fold.scores[k];
+        ++counts[fold.test[k]];
+      }
+    }
+    return sums.cwiseQuotient(counts);
+  }
+};
+
+namespace detail {
+
+inline Estimate mean_over_folds(const std::vector<CrossValidation::Fold>& folds, Index samples) {
+  double count = 0;
+  double tested = 0;
+  double sum = 0;
+  for (const auto& fold : folds) {
+    if (!is_defined(fold.value)) continue;
+    ++count;
+    tested += static_cast<double>(fold.test.size());
+    sum += static_cast<double>(fold.test.size()) * fold.value;
+  }
+  const double mean = count > 0 ? sum / tested : undefined;
+  if (count < 2) return {.value = mean};
+  double spread = 0;
+  for (const auto& fold : folds) {
+    if (!is_defined(fold.value)) continue;
+    spread += static_cast<double>(fold.test.size()) * std::pow(fold.value - mean, 2);
+  }
+  const double test_size = tested / count;
+  const double variance = spread / test_size / (count - 1);
+  const double overlap = test_size / (static_cast<double>(samples) - test_size);
+  return symmetric_interval(mean, std::sqrt(variance * (1 / count + overlap)),
+                            student_975(count - 1));
+}
+
+template <Outcome Y>
+CrossValidation judge_folds(const Y& y, const Splits& splits, std::vector<HeldOut> held_out,
+                            const Metric<Y>& metric) {
+  check_size("cross_validate", "folds returned", std::ssize(held_out), std::ssize(splits));
+  CrossValidation result{.metric = metric.scale,
+                         .samples = y.size(),
+                         .selection_frequency = Vector::Zero(std::ssize(held_out.front().uses))};
+  for (Index s = 0; s < std::ssize(splits); ++s) {
+    auto& [scores, uses] = held_out[s];
+    check_size("cross_validate", "scores returned", scores.size(), std::ssize(splits[s].test));
+    check_finite("cross_validate", "the model's scores", scores);
+    const double value = metric.value(y.select_rows(splits[s].test), scores);
+    result.undefined_folds += is_defined(value) ? 0 : 1;
+    result.folds.push_back({splits[s], std::move(scores), value, std::ranges::count(uses, true)});
+    for (Index j = 0; j < std::ssize(uses); ++j) result.selection_frequency[j] += uses[j] ? 1 : 0;
+  }
+  result.selection_frequency /= static_cast<double>(splits.size());
+  result.estimate =
+      clamped(mean_over_folds(result.folds, y.size()), metric.scale.lowest, metric.scale.highest);
+  return result;
+}
+
+}  // namespace detail
+
+/// Estimates how well `fit(recipe, x, y)` will do on new patients, by redoing every step of the
+/// recipe in every fold. Equal splitters and seeds give equal folds, whatever the recipe.
+template <Outcome Y, Predictor<Y> R, Splitter<Y> S>
+CrossValidation cross_validate(const R& recipe, const Features& x, const Y& y, const S& splitter,
+                               const Metric<Y>& metric, const Run& run = {}) {
+  detail::check_cohort("cross_validate", x, y);
+  const Splits splits = splitter.split(y, run.seed);
+  detail::check_splits("cross_validate", splits, y.groups());
+  // The fits must not draw the random numbers that made the folds.
+  const Run fits = run.for_task(~std::uint64_t{0});
+  return detail::judge_folds(y, splits, predict_folds(recipe, x, y, splits, fits), metric);
+}
+
+/// The same with the outcome's usual metric: r2, AUC or Harrell's concordance.
+template <Outcome Y, Predictor<Y> R, Splitter<Y> S = KFold>
+CrossValidation cross_validate(const R& recipe, const Features& x, const Y& y,
+                               const S& splitter = {}, const Run& run = {}) {
+  return cross_validate(recipe, x, y, splitter, default_metric(y), run);
+}
+
+/// By how much `a` beats `b`, fold by fold. Both must have used the same folds and metric.
+inline Estimate paired_difference(const CrossValidation& a, const CrossValidation& b) {
+  if (a.metric.name != b.metric.name ||
+      !std::ranges::equal(a.folds, b.folds, {}, &Split::test, &Split::test)) {
+    detail::fail("paired_difference", "a and b must have the same metric, splitter and seed");
+  }
+  std::vector<CrossValidation::Fold> folds = a.folds;
+  for (Index s = 0; s < std::ssize(folds); ++s) folds[s].value -= b.folds[s].value;
+  return detail::mean_over_folds(folds, a.samples);
+}
+
+}  // namespace omicast
