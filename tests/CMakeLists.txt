@@ -1,0 +1,54 @@
+find_package(Catch2 CONFIG REQUIRED)
+find_package(nlohmann_json 3.10 CONFIG REQUIRED)
+
+get_filename_component(default_data_dir ../shared/data ABSOLUTE BASE_DIR ${PROJECT_SOURCE_DIR})
+
+add_executable(omicast-tests support/catch_main.cpp)
+omicast_own_target(omicast-tests)
+target_include_directories(omicast-tests PRIVATE .)
+target_link_libraries(omicast-tests PRIVATE omicast::io nlohmann_json::nlohmann_json
+  $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
+target_compile_definitions(omicast-tests PRIVATE
+  OMICAST_CATCH2_MAJOR=${Catch2_VERSION_MAJOR}
+  OMICAST_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  OMICAST_BIN_DIR="${PROJECT_BINARY_DIR}/bin"
+  OMICAST_DEFAULT_DATA_DIR="${default_data_dir}")
+# Eigen's assertions stay on, and -O1 compiles in half the time. The program tests run at -O3.
+target_compile_options(omicast-tests PRIVATE -UNDEBUG $<$<CONFIG:Release>:-O1>)
+add_dependencies(omicast-tests blup-signature simulate-cohort quick-start)
+
+# Folders are compiled together in a few groups, so that Eigen's kernels are compiled few times.
+set_target_properties(omicast-tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+function(add_test_folders group)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+    target_sources(omicast-tests PRIVATE ${sources})
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+    add_test(NAME ${folder} COMMAND omicast-tests "[${folder}]" --warn NoAssertions)
+  endforeach()
+endfunction()
+add_test_folders(basics core stats io programs)
+add_test_folders(methods workflow preprocess screen mixed survival simulate)
+
+# Exit status 77 marks the test as skipped.
+add_test(NAME public-data COMMAND sh -c [[test -d "${OMICAST_DATA_DIR:-$1}" || exit 77; "$0" "[data]"]]
+  $<TARGET_FILE:omicast-tests> ${default_data_dir} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(public-data PROPERTIES SKIP_RETURN_CODE 77)
+
+add_test(NAME includes COMMAND ${CMAKE_COMMAND} -DINCLUDE_DIR=${PROJECT_SOURCE_DIR}/include/omicast
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/check_includes.cmake)
+add_test(NAME install COMMAND ${CMAKE_COMMAND} -DBUILD_DIR=${PROJECT_BINARY_DIR}
+  -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} -DEigen3_DIR=${Eigen3_DIR}
+  -DBoost_DIR=${Boost_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/install/check.cmake)
+
+# Each header in a unit of its own, to show that it includes what it uses.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
+  ${PROJECT_SOURCE_DIR}/include/*.hpp)
+add_library(omicast-headers OBJECT EXCLUDE_FROM_ALL)
+foreach(header IN LISTS headers)
+  file(CONFIGURE OUTPUT headers/${header}.cpp CONTENT "#include <${header}>\n")
+  target_sources(omicast-headers PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/headers/${header}.cpp)
+endforeach()
+target_link_libraries(omicast-headers PRIVATE omicast::io)
+target_compile_options(omicast-headers PRIVATE -O0)
+omicast_own_target(omicast-headers)

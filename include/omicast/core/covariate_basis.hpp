@@ -36,8 +36,8 @@ class CovariateBasis {
       basis_.col(rank) = values / left;
       to_effects_.col(rank++) = effects / left;
     }
-    basis_.conservativeResize(samples, rank);
-    to_effects_.conservativeResize(to_effects_.rows(), rank);
+    basis_ = Matrix(basis_.leftCols(rank));
+    to_effects_ = Matrix(to_effects_.leftCols(rank));
   }
 
   [[nodiscard]] Index rank() const { return basis_.cols(); }

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <Eigen/Cholesky>
 #include <Eigen/Core>
+#include <algorithm>
+#include <initializer_list>
 #include <omicast/core/types.hpp>
-#include <utility>
 
 /// Eigen's dense kernels behind fixed argument types, so that each is compiled once.
 namespace omicast::detail {
@@ -49,6 +49,19 @@ inline Matrix abt(const MatrixIn& a, const MatrixIn& b) {
   return out;
 }
 
+inline Matrix side_by_side(std::initializer_list<MatrixIn> parts) {
+  Index width = 0;
+  for (const MatrixIn& part : parts) width += part.cols();
+  Matrix joined(parts.begin()->rows(), width);
+  double* out = joined.data();
+  for (const MatrixIn& part : parts) {
+    for (Index j = 0; j < part.cols(); ++j) {
+      out = std::copy_n(part.data() + j * part.outerStride(), part.rows(), out);
+    }
+  }
+  return joined;
+}
+
 /// Copies the lower triangle into the upper one, in tiles that stay in cache.
 inline void mirror_lower(MatrixOut a) {
   constexpr Index tile = 16;
@@ -65,50 +78,6 @@ inline Matrix pick_block(const Matrix& a, const Indices& rows, const Indices& co
     for (Index i = 0; i < block.rows(); ++i) block(i, j) = a(rows[i], columns[j]);
   }
   return block;
-}
-
-/// Replaces the lower triangle of `a` by L, where a = L L'. False unless `a` is positive definite.
-inline bool cholesky(MatrixOut a) { return Eigen::LLT<MatrixOut>(a).info() == Eigen::Success; }
-
-/// b = L^-1 b
-inline void solve_lower(const MatrixIn& lower, MatrixOut b) {
-  if (b.size() > 0) lower.triangularView<Eigen::Lower>().solveInPlace(b);
-}
-
-/// b = b L'^-1
-inline void solve_lower_rows(const MatrixIn& lower, MatrixOut b) {
-  if (b.size() == 0) return;
-  lower.transpose().triangularView<Eigen::Upper>().solveInPlace<Eigen::OnTheRight>(b);
-}
-
-/// b = (L L')^-1 b
-inline void solve_cholesky(const MatrixIn& lower, MatrixOut b) {
-  solve_lower(lower, b);
-  if (b.size() > 0) lower.transpose().triangularView<Eigen::Upper>().solveInPlace(b);
-}
-
-/// The inverse of a symmetric positive semi-definite matrix on a largest set of independent
-/// variables, taken in order. The others get zero rows and columns.
-struct PartialInverse {
-  Matrix inverse{};
-  Indices dependent{};
-};
-
-inline PartialInverse partial_inverse(Matrix a) {
-  constexpr double tolerance = 1e-11;
-  const Vector diagonal = a.diagonal();
-  Indices dependent;
-  for (Index k = 0; k < a.rows(); ++k) {
-    const double pivot = a(k, k);
-    const bool independent = diagonal[k] > 0 && pivot > tolerance * diagonal[k];
-    const Vector column = a.col(k) * (independent ? 1 / pivot : 0);
-    if (!independent) dependent.push_back(k);
-    for (Index j = 0; independent && j < a.cols(); ++j) a.col(j) -= pivot * column[j] * column;
-    a.col(k) = column;
-    a.row(k) = column.transpose();
-    a(k, k) = independent ? -1 / pivot : 0;
-  }
-  return {.inverse = -a, .dependent = std::move(dependent)};
 }
 
 }  // namespace omicast::detail

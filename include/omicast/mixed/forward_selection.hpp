@@ -80,12 +80,14 @@ inline std::vector<SelectionStep> forward_selection(const Features& x, const Con
                                                     Index max_features = no_limit,
                                                     const Run& run = {}) {
   constexpr Index kept_regardless = 2;
+  constexpr double rounding = 1e-10;
   detail::check_at_least("forward_selection", "max_features", max_features, 1);
   const detail::RankedFeatures ranked("forward_selection", x, y, no_limit, run);
   detail::GrowingPanel panel(ranked.trait());
   std::vector<SelectionStep> steps;
   for (Index next = 0; next < ranked.size() && std::ssize(steps) < max_features;) {
-    const double to_beat = next < kept_regardless ? -infinity : steps.back().predictability;
+    const double to_beat =
+        next < kept_regardless ? -infinity : steps.back().predictability + rounding;
     const std::optional<SelectionStep> gain = detail::first_gain(panel, ranked, next, to_beat, run);
     if (!gain) break;
     steps.push_back(*gain);

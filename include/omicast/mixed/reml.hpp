@@ -49,6 +49,19 @@ inline BandLikelihood band_likelihood(const MixedModel& model, const Run& run) {
                 : BandLikelihood::of_features(model.factor(), y.fixed(), y.residual(), run);
 }
 
+/// With centred features that outnumber the samples, the intercept fits the kernel's one null
+/// direction exactly, and ML's deviance falls without end as ve goes to 0, whatever the data.
+/// REML's does not, which tells the case apart. That descent is cut off if there is any other
+/// minimum.
+inline void drop_spurious_descent(Vector& on_grid, const Vector& restricted_in_last_cell) {
+  constexpr double steep = grid_step / 2;
+  Index peak = on_grid.size() - 1;
+  if (on_grid[peak - 1] - on_grid[peak] < steep) return;
+  if (restricted_in_last_cell[0] - restricted_in_last_cell[1] > steep) return;
+  while (peak > 0 && on_grid[peak - 1] > on_grid[peak]) --peak;
+  if (peak > 0) on_grid = Vector(on_grid.head(peak + 1));
+}
+
 inline Boundary boundary_at(double log_lambda) {
   if (std::abs(log_lambda) < log_lambda_limit) return Boundary::none;
   return log_lambda < 0 ? Boundary::lower : Boundary::upper;
@@ -70,9 +83,13 @@ inline MixedFit reml(const MixedModel& model, Likelihood kind = Likelihood::reml
     return Vector((restricted ? terms.restricted_log_determinant : terms.log_determinant).array() +
                   df * terms.quadratic.array().log());
   };
-  const detail::Minimum best =
-      detail::least_deviance(deviance(detail::grid_points()),
-                             [&](Index i) { return deviance(detail::window_around(i).nodes()); });
+  Vector on_grid = deviance(detail::grid_points());
+  if (!restricted) {
+    const Vector last_cell = unit * detail::grid_points().tail(2).array().exp();
+    detail::drop_spurious_descent(on_grid, likelihood.restricted_deviance(last_cell, run));
+  }
+  const detail::Minimum best = detail::least_deviance(
+      on_grid, [&](Index i) { return deviance(detail::window_around(i).nodes()); });
 
   MixedFit fit;
   fit.lambda = unit * std::exp(best.at);

@@ -17,7 +17,10 @@ struct CohortDesign {
   Index samples = 153;
   Index features = 2000;
   /// The features that have an effect.
-  Index planted = 10;
+  Index planted = 20;
+  /// They rise and fall together, like the genes of one pathway, which explains this share of the
+  /// variance of each.
+  double pathway_share = 0.4;
   /// The share of the trait's variance that they explain. 0 gives outcomes of pure noise.
   double heritability = 0.6;
   /// Latent factors make the features correlate, as genes do. They explain `factor_share` of each
@@ -47,38 +50,41 @@ struct SimulatedCohort {
 
 namespace detail {
 
+/// Each feature has random streams of its own, so a cohort does not depend on the thread count.
 class Population {
  public:
-  struct Feature {
-    Vector loadings;
-    double mean;
-    double sd;
-  };
-
   Population(const CohortDesign& design, std::uint64_t seed)
       : design_(design),
         seed_(seed),
         cohort_seed_(Random::task_seed(Random::task_seed(seed, cohorts), design.cohort)),
-        shared_(design.factors > 0 ? design.factor_share : 0),
-        factors_(Random(cohort_seed_, factor_values).normals(design.samples, design.factors)) {}
-
-  [[nodiscard]] Random truth_stream() const { return {seed_, truth}; }
-  [[nodiscard]] Random outcome_stream() const { return {cohort_seed_, outcomes}; }
-  [[nodiscard]] double own_variance() const { return 1 - shared_; }
-
-  [[nodiscard]] Feature feature(Index j) const {
-    Random random(seed_, first_feature + j);
-    Vector loadings = std::sqrt(shared_) * random.normals(design_.factors, 1).normalized();
-    const double mean = 8 + 1.5 * random.normal();
-    return {std::move(loadings), mean, std::exp(0.3 * random.normal())};
+        factor_share_(design.factors > 0 ? design.factor_share : 0),
+        latent_(Random(cohort_seed_, latent_values).normals(design.samples, design.factors + 1)),
+        effects_(Vector::Zero(design.features)) {
+    Random random(seed, truth);
+    planted_ = random.sample(design.features, design.heritability > 0 ? design.planted : 0);
+    Vector loadings = Vector::Zero(design.factors + 1);
+    double variance = 0;
+    for (Index k = 0; k < std::ssize(planted_); ++k) {
+      // Falling sizes, as in real signatures: a few strong features and many weak ones.
+      const double effect = (random.below(2) == 0 ? 1 : -1) / std::sqrt(static_cast<double>(k + 1));
+      effects_[planted_[k]] = effect;
+      const Feature own = feature(planted_[k]);
+      loadings += effect * own.loadings;
+      variance += effect * effect * (1 - own.loadings.squaredNorm());
+    }
+    if (variance > 0)
+      effects_ *= std::sqrt(design.heritability / (variance + loadings.squaredNorm()));
+    std::ranges::sort(planted_);
   }
 
-  /// Feature j of each patient, in the population's standard deviations.
-  [[nodiscard]] Vector standard_values(Index j, const Feature& feature) const {
-    Vector values = Random(cohort_seed_, first_feature + 2 * j).normals(design_.samples, 1);
-    values *= std::sqrt(own_variance());
-    add_ab(values, factors_, feature.loadings);
-    return values;
+  [[nodiscard]] const Indices& planted() const { return planted_; }
+  [[nodiscard]] Vector effects() const { return pick(effects_, planted_); }
+  [[nodiscard]] Random outcome_stream() const { return {cohort_seed_, outcomes}; }
+
+  [[nodiscard]] Vector signal() const {
+    Vector sum = Vector::Zero(design_.samples);
+    for (const Index j : planted_) sum += effects_[j] * standard_values(j, feature(j));
+    return sum;
   }
 
   [[nodiscard]] Vector measured_values(Index j) const {
@@ -90,13 +96,41 @@ class Population {
   }
 
  private:
-  enum Stream : std::uint8_t { truth, cohorts, factor_values, outcomes, first_feature };
+  enum Stream : std::uint8_t { truth, cohorts, latent_values, outcomes, first_feature };
+
+  struct Feature {
+    /// On the factors, then on the pathway.
+    Vector loadings;
+    double mean;
+    double sd;
+  };
+
+  [[nodiscard]] Feature feature(Index j) const {
+    Random random(seed_, first_feature + j);
+    const double pathway = effects_[j] != 0 ? design_.pathway_share : 0;
+    const Vector direction = random.normals(design_.factors, 1).normalized();
+    Vector loadings(design_.factors + 1);
+    loadings << std::sqrt(factor_share_ * (1 - pathway)) * direction,
+        std::copysign(std::sqrt(pathway), effects_[j]);
+    const double mean = 8 + 1.5 * random.normal();
+    return {std::move(loadings), mean, std::exp(0.3 * random.normal())};
+  }
+
+  /// Feature j of each patient, in the population's standard deviations.
+  [[nodiscard]] Vector standard_values(Index j, const Feature& own) const {
+    Vector values = Random(cohort_seed_, first_feature + 2 * j).normals(design_.samples, 1);
+    values *= std::sqrt(1 - own.loadings.squaredNorm());
+    add_ab(values, latent_, own.loadings);
+    return values;
+  }
 
   CohortDesign design_;
   std::uint64_t seed_;
   std::uint64_t cohort_seed_;
-  double shared_;
-  Matrix factors_;
+  double factor_share_;
+  Matrix latent_;
+  Vector effects_;
+  Indices planted_;
 };
 
 inline Names numbered_names(const std::string& stem, Index count) {
@@ -133,7 +167,9 @@ inline void check_design(const CohortDesign& design) {
   check_between(where, "samples", samples, 1, 1e6);
   check_between(where, "features", features, 1, 1e7);
   check_between(where, "samples times features", samples * features, 1, most_values);
-  check_between(where, "planted", static_cast<double>(design.planted), 0, features);
+  if (design.heritability > 0)
+    check_between(where, "planted", static_cast<double>(design.planted), 0, features);
+  check_between(where, "pathway_share", design.pathway_share, 0, 0.99);
   check_between(where, "heritability", design.heritability, 0, 1);
   check_between(where, "factors", static_cast<double>(design.factors), 0, 1000);
   check_between(where, "factor_share", design.factor_share, 0, 0.99);
@@ -145,31 +181,16 @@ inline void check_design(const CohortDesign& design) {
 /// Draws a cohort. The run's seed fixes the population.
 inline SimulatedCohort simulate_cohort(const CohortDesign& design = {}, const Run& run = {}) {
   detail::check_design(design);
-  const detail::Population population(design, run.seed);
+  // An analysis with the same seed must not draw the numbers that chose the planted features.
+  constexpr std::uint64_t simulation_task = 0x73696D756C617465;
+  const detail::Population population(design, run.for_task(simulation_task).seed);
   Matrix x(design.samples, design.features);
   parallel_chunks(design.features, 256, run, [&](Index first, Index count) {
     for (Index j = first; j < first + count; ++j) x.col(j) = population.measured_values(j);
   });
 
-  Random truth = population.truth_stream();
-  Indices planted = truth.sample(design.features, design.heritability > 0 ? design.planted : 0);
-  std::ranges::sort(planted);
-  const double heritability = planted.empty() ? 0 : design.heritability;
-  Vector effects(std::ssize(planted));
-  Vector signal = Vector::Zero(design.samples);
-  Vector loadings = Vector::Zero(design.factors);
-  for (Index k = 0; k < effects.size(); ++k) {
-    // Falling sizes, as in real signatures: a few strong features and many weak ones.
-    effects[k] = (truth.below(2) == 0 ? 1 : -1) / std::sqrt(static_cast<double>(k + 1));
-    const detail::Population::Feature feature = population.feature(planted[k]);
-    signal += effects[k] * population.standard_values(planted[k], feature);
-    loadings += effects[k] * feature.loadings;
-  }
-  const double variance =
-      loadings.squaredNorm() + population.own_variance() * effects.squaredNorm();
-  const double scale = variance > 0 ? std::sqrt(heritability / variance) : 0;
-  signal *= scale;
-
+  const double heritability = population.planted().empty() ? 0 : design.heritability;
+  const Vector signal = population.signal();
   Random noise = population.outcome_stream();
   const Vector trait = signal + std::sqrt(1 - heritability) * noise.normals(design.samples, 1);
   const std::string stem = "cohort" + std::to_string(design.cohort) + "-patient";
@@ -179,8 +200,8 @@ inline SimulatedCohort simulate_cohort(const CohortDesign& design = {}, const Ru
           .trait = Continuous(trait),
           .label = Binary(trait.array() > 0),
           .survival = detail::survival_from(signal, heritability, noise),
-          .planted = std::move(planted),
-          .effects = scale * effects,
+          .planted = population.planted(),
+          .effects = population.effects(),
           .signal = signal};
 }
 

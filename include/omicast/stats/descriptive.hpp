@@ -11,8 +11,7 @@ namespace omicast {
 inline Vector defined_values(Vector values) {
   const double* end = std::remove_if(values.data(), values.data() + values.size(),
                                      [](double value) { return !is_defined(value); });
-  values.conservativeResize(end - values.data());
-  return values;
+  return values.head(end - values.data());
 }
 
 /// Undefined if there are no values or one is NaN.

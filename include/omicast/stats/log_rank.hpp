@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <omicast/core/linalg.hpp>
 #include <omicast/core/outcome.hpp>
+#include <omicast/core/partial_inverse.hpp>
 #include <omicast/stats/distributions.hpp>
 #include <vector>
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <omicast/core/columns.hpp>
 #include <omicast/core/linalg.hpp>
+#include <omicast/core/partial_inverse.hpp>
 #include <omicast/stats/distributions.hpp>
 #include <omicast/survival/partial_likelihood.hpp>
 #include <omicast/workflow/fit.hpp>

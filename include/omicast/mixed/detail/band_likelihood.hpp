@@ -26,8 +26,7 @@ class BandLikelihood {
 
   static BandLikelihood of_kernel(Matrix kernel, const CovariateBasis& fixed,
                                   const Vector& residual, const Run& run) {
-    Matrix front(residual.size(), fixed.rank() + 1);
-    front << fixed.basis(), residual;
+    Matrix front = side_by_side({fixed.basis(), residual});
     BandLikelihood likelihood(residual.size(), fixed.rank());
     likelihood.add_reflector(0, front).rotate(kernel, run);
     likelihood.y_ = front(fixed.rank(), fixed.rank());
@@ -41,8 +40,7 @@ class BandLikelihood {
     constexpr Index panel = 16;
     constexpr Index columns_per_task = 64;
     const Index n = z.rows();
-    Matrix all(n, fixed.rank() + 1 + z.cols());
-    all << fixed.basis(), residual, z;
+    Matrix all = side_by_side({fixed.basis(), residual, z});
     const Index span = std::min(n, all.cols());
     BandLikelihood likelihood(n, fixed.rank());
     for (Index k = 0; k < span; k += panel) {

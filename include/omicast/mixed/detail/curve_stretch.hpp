@@ -22,7 +22,6 @@ struct Warp {
   [[nodiscard]] double back(double s) const { return std::expm1(s) / (high - std::exp(s) * low); }
 };
 
-/// A range of warped values.
 struct Bracket {
   double lower = infinity;
   double upper = -infinity;
@@ -104,7 +103,7 @@ class CurveStretch {
   }
 
   void search_window(const Bracket& range, const Run& run) {
-    constexpr double accuracy = 1e-8;
+    constexpr double accuracy = 1e-10;
     constexpr int fewest_nodes = 3;
     const double radius = std::max((range.upper - range.lower) / 2, 1e-12);
     const double needed = -std::log(accuracy) / std::asinh(std::numbers::pi / radius);

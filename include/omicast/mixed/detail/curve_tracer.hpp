@@ -36,8 +36,8 @@ class CurveTracer {
     Index count = 0;
     Matrix gram{};
     Warp eigenvalues{};
-    /// The values of log lambda at which the likelihood is, or is nearly, highest.
-    std::vector<double> optima{};
+    /// The values of log lambda that could hold the optimum of a panel nearby.
+    Bracket plausible{};
   };
 
   void solve(Index first, Index end, const Warp& warp, const Bracket& bracket,
@@ -88,7 +88,7 @@ class CurveTracer {
   }
 
   /// Past n features the kernel changes slowly. Each stretch adds a quarter to it, and is searched
-  /// over all the optima that its two ends show.
+  /// wherever either end's likelihood is near its highest.
   void trace_later_features(Index first, const Run& run) {
     std::vector<Checkpoint> points{{.count = first, .gram = gram(0, first, run)}};
     survey(points.front(), run);
@@ -124,16 +124,20 @@ class CurveTracer {
   }
 
   void survey(Checkpoint& point, const Run& run) const {
-    constexpr double rival_deviance = 4;
+    // In deviance: a flat part can grow a new optimum, and a rival optimum can take the lead.
+    constexpr double flat = 1;
+    constexpr double rival = 4;
     const auto likelihood =
         BandLikelihood::of_kernel(point.gram, trait_.fixed(), trait_.residual(), run);
-    const auto deviance = [&](const Vector& log_lambdas) {
-      return likelihood.restricted_deviance(
-          log_lambdas.array().exp() / trait_.mean_diagonal(point.count), run);
+    const Vector deviance = likelihood.restricted_deviance(
+        grid_points().array().exp() / trait_.mean_diagonal(point.count), run);
+    const auto include = [&](Index i) {
+      point.plausible.include(grid_point(i) - grid_step / 2, grid_point(i) + grid_step / 2);
     };
-    for_each_promising_minimum(deviance(grid_points()), rival_deviance, [&](Index i) {
-      point.optima.push_back(minimum_around(i, deviance(window_around(i).nodes())).at);
-    });
+    for_each_promising_minimum(deviance, rival, include);
+    for (Index i = 0; i < grid_size; ++i) {
+      if (deviance[i] < deviance.minCoeff() + flat) include(i);
+    }
     std::tie(point.eigenvalues.low, point.eigenvalues.high) =
         likelihood.eigenvalue_bounds(point.gram.trace() / trait_.degrees_of_freedom());
   }
@@ -143,12 +147,13 @@ class CurveTracer {
     const Warp warp{.low = start.eigenvalues.low, .high = end.eigenvalues.high};
     Bracket bracket;
     for (const Checkpoint* point : {&start, &end}) {
-      for (const double log_lambda : point->optima) {
-        const double at = warp.of(std::exp(log_lambda) / trait_.mean_diagonal(point->count));
-        const double margin = std::abs(log_lambda) < log_lambda_limit ? 0.12 : 0.01;
-        bracket.include(at - margin, at + margin);
-      }
+      const auto warped = [&](double log_lambda) {
+        return warp.of(std::exp(log_lambda) / trait_.mean_diagonal(point->count));
+      };
+      bracket.include(warped(point->plausible.lower), warped(point->plausible.upper));
     }
+    // With few samples the likelihood is at its bumpiest, and the whole range costs little.
+    if (trait_.size() <= 64) bracket = {-infinity, infinity};
     const auto sweep_at = [&](double a, const Run& own) {
       return sweep_later_features(ranked_, start.gram, start.count, end.count - start.count, a,
                                   own);

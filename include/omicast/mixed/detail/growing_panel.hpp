@@ -35,7 +35,7 @@ class GrowingPanel {
       const Vector correction = atb(u, outside);
       w += correction;
       outside = trait_->fixed().residual(outside - ab(u, correction));
-      u = (Matrix(u.rows(), u.cols() + 1) << outside.normalized(), u).finished();
+      u = side_by_side({Vector(outside.normalized()), u});
       d = (Vector(u.cols()) << 0, d).finished();
       w = (Vector(u.cols()) << outside.norm(), w).finished();
     }

@@ -39,7 +39,7 @@ class Interpolant {
   Interpolant(const Window& window, const Eigen::Ref<const Vector>& values) : window_(window) {
     const Square& weights = monomial_weights()[window.count];
     const double level = values[0];
-    for (int i = 0; i < window.count; ++i) coefficients_ += (values[i] - level) * weights.col(i);
+    for (int i = 0; i < window.count; ++i) add(coefficients_, values[i] - level, weights[i]);
     coefficients_[0] += level;
   }
 
@@ -47,7 +47,7 @@ class Interpolant {
 
   /// The lowest point between `lower` and `upper`, which may be one of them.
   [[nodiscard]] Minimum minimum(double lower, double upper) const {
-    constexpr int pieces = 4;
+    const int pieces = 4 + static_cast<int>(6 * (upper - lower));
     double left = local(lower);
     Point before = at(left);
     Minimum best{.at = lower, .value = before.value};
@@ -66,8 +66,8 @@ class Interpolant {
   }
 
  private:
-  using Coefficients = Eigen::Matrix<double, Window::most_nodes, 1>;
-  using Square = Eigen::Matrix<double, Window::most_nodes, Window::most_nodes>;
+  using Coefficients = std::array<double, Window::most_nodes>;
+  using Square = std::array<Coefficients, Window::most_nodes>;
   using Squares = std::array<Square, Window::most_nodes + 1>;
 
   struct Point {
@@ -76,22 +76,24 @@ class Interpolant {
     double half_curvature = 0;
   };
 
-  /// For each node count, the matrix that turns values into coefficients of 1, x, x^2, ...
+  static void add(Coefficients& sum, double factor, const Coefficients& term) {
+    for (int k = 0; k < Window::most_nodes; ++k) sum[k] += factor * term[k];
+  }
+
+  /// For each node count and node, what its value adds to the coefficients of 1, x, x^2, ...
   static const Squares& monomial_weights() {
     static const Squares all = [] {
-      Square chebyshev = Square::Identity();
+      Square chebyshev{{{1}, {0, 1}}};
       for (int k = 2; k < Window::most_nodes; ++k) {
-        chebyshev.col(k) = -chebyshev.col(k - 2);
-        for (int j = 1; j <= k; ++j) chebyshev(j, k) += 2 * chebyshev(j - 1, k - 1);
+        add(chebyshev[k], -1, chebyshev[k - 2]);
+        for (int j = 1; j <= k; ++j) chebyshev[k][j] += 2 * chebyshev[k - 1][j - 1];
       }
-      Squares squares;
-      for (int count = 0; count <= Window::most_nodes; ++count) {
-        squares[count].setZero();
+      Squares squares{};
+      for (int count = 1; count <= Window::most_nodes; ++count) {
         for (int i = 0; i < count; ++i) {
+          const double angle = Window{.count = count}.angle(i);
           for (int k = 0; k < count; ++k) {
-            const double weight =
-                (k == 0 ? 1.0 : 2.0) * std::cos(k * Window{.count = count}.angle(i));
-            squares[count].col(i) += weight / count * chebyshev.col(k);
+            add(squares[count][i], (k == 0 ? 1 : 2) * std::cos(k * angle) / count, chebyshev[k]);
           }
         }
       }
@@ -127,7 +129,7 @@ class Interpolant {
   }
 
   Window window_;
-  Coefficients coefficients_ = Coefficients::Zero();
+  Coefficients coefficients_{};
 };
 
 }  // namespace omicast::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <omicast/core/cholesky.hpp>
 #include <omicast/mixed/mixed_model.hpp>
 #include <utility>
 
@@ -55,8 +56,8 @@ class Projection {
     Matrix gram = atb(z, z);
     factor_shifted(gram, lambda);
     solve_lower_rows(gram, z);
-    factor_.resize(model.size(), x.cols() + z.cols());
-    factor_ << x, std::sqrt(lambda) * z;
+    z *= std::sqrt(lambda);
+    factor_ = side_by_side({x, z});
   }
 
   [[nodiscard]] Vector diagonal() const {

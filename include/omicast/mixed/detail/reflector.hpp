@@ -48,19 +48,16 @@ class BlockReflector {
   /// next.
   void rotate(MatrixOut a, const Run& run) const {
     const Index n = size();
-    const Index k = v_.cols();
-    Matrix left(n, 2 * k);
-    left << v_, Matrix::Zero(n, k);
-    auto w = left.rightCols(k);
+    Matrix w = Matrix::Zero(n, v_.cols());
     const Matrix vt = ab(v_, t_);
     for_each_tile(run, [&](Index first, Index end) {
-      auto out = w.middleRows(first, end - first);
+      const MatrixOut out = w.block(first, 0, end - first, w.cols());
       add_ab(out, a.block(first, 0, end - first, end), vt.topRows(end));
       add_atb(out, a.block(end, first, n - end, end - first), vt.bottomRows(n - end));
     });
     add_ab(w, v_, atb(vt, w), -0.5);
-    Matrix right(n, 2 * k);
-    right << w, v_;
+    const Matrix left = side_by_side({v_, w});
+    const Matrix right = side_by_side({w, v_});
     for_each_tile(run, [&](Index first, Index end) {
       add_abt(a.block(first, first, n - first, end - first), left.bottomRows(n - first),
               right.middleRows(first, end - first), -1);

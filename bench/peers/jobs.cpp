@@ -1,0 +1,117 @@
+// Our side of a comparison. `peer-jobs JOB DIR` writes the job's input, our answer and our times to
+// DIR, as files of doubles for the peer's script.
+
+#include <sys/resource.h>
+
+#include <chrono>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <omicast/omicast.hpp>
+
+namespace {
+
+namespace oc = omicast;
+
+class Exchange {
+ public:
+  explicit Exchange(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  void put(const std::string& name, const oc::Features& values) const {
+    std::ofstream out(folder_ / name, std::ios::binary);
+    out.exceptions(std::ios::failbit | std::ios::badbit);
+    for (oc::Index j = 0; j < values.cols(); ++j) {
+      const oc::Vector column = values.column(j);
+      out.write(reinterpret_cast<const char*>(column.data()),
+                column.size() * std::streamsize{sizeof(double)});
+    }
+  }
+
+  [[nodiscard]] oc::SimulatedCohort put_cohort(oc::Index samples, oc::Index features) const {
+    auto cohort =
+        oc::simulate_cohort({.samples = samples, .features = features}, {.threads = 2, .seed = 1});
+    put("x", cohort.x);
+    put("y", cohort.trait.values());
+    return cohort;
+  }
+
+  /// The best of three runs on two threads and on one, and the process's peak memory in bytes.
+  void time(const std::function<oc::Matrix(const oc::Run&)>& job) const {
+    oc::Vector measures = oc::Vector::Constant(3, oc::infinity);
+    for (const int threads : {2, 1, 2, 1, 2, 1}) {
+      const auto start = std::chrono::steady_clock::now();
+      const oc::Matrix answer = job({.threads = threads});
+      const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
+      measures[2 - threads] = std::min(measures[2 - threads], seconds.count());
+      put("answer", answer);
+    }
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    measures[2] = 1024 * static_cast<double>(usage.ru_maxrss);
+    put("measures", measures);
+  }
+
+ private:
+  std::filesystem::path folder_;
+};
+
+void forward_selection(const Exchange& exchange) {
+  const auto cohort = exchange.put_cohort(153, 15'536);
+  exchange.time([&](const oc::Run& run) {
+    const auto steps = oc::forward_selection(cohort.x, cohort.trait, oc::no_limit, run);
+    oc::Matrix answer(2, std::ssize(steps));
+    for (oc::Index k = 0; k < answer.cols(); ++k) {
+      answer(0, k) = static_cast<double>(steps[k].feature + 1);
+      answer(1, k) = steps[k].predictability;
+    }
+    return answer;
+  });
+}
+
+void top_n_curve(const Exchange& exchange) {
+  const auto cohort = exchange.put_cohort(285, 15'536);
+  exchange.time([&](const oc::Run& run) {
+    const oc::TopNCurve curve = oc::top_n_curve(cohort.x, cohort.trait, oc::no_limit, run);
+    return oc::detail::side_by_side({curve.predictability, curve.lambda});
+  });
+}
+
+void blup_wide(const Exchange& exchange) {
+  const auto cohort = exchange.put_cohort(285, 381'602);
+  oc::GivenFolds folds;
+  for (oc::Index i = 0; i < cohort.x.rows(); ++i) folds.labels.push_back(i % 10);
+  // Not timed. The peak memory is to cover pipelines that scale, screen and fit in each fold.
+  oc::cross_validate(oc::Standardize{} | oc::Screen{.keep = 100'000} | oc::Blup{}, cohort.x,
+                     cohort.trait, folds, {.threads = 2});
+  exchange.time([&](const oc::Run& run) {
+    const oc::Kernel kernel = oc::linear_kernel(cohort.x, oc::Scaling::z_score, run);
+    return oc::cross_validate(oc::KernelBlup{kernel}, oc::kernel_samples(kernel), cohort.trait,
+                              folds, run)
+        .held_out_scores();
+  });
+}
+
+void reml_large(const Exchange& exchange) {
+  auto cohort = exchange.put_cohort(3000, 4000);
+  const oc::Kernel kernel = oc::linear_kernel(std::exchange(cohort.x, {}));
+  exchange.put("x", kernel.matrix());
+  exchange.time([&](const oc::Run& run) {
+    const oc::MixedFit fit = oc::reml({kernel, cohort.trait}, oc::Likelihood::reml, run);
+    return (oc::Vector(3002) << fit.va, fit.ve, fit.random_effects).finished();
+  });
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const std::map<std::string, void (*)(const Exchange&)> jobs{
+      {"forward-selection", forward_selection},
+      {"top-n-curve", top_n_curve},
+      {"blup-wide", blup_wide},
+      {"reml-large", reml_large}};
+  if (argc != 3 || !jobs.contains(argv[1])) throw std::runtime_error("usage: peer-jobs JOB DIR");
+  jobs.at(argv[1])(Exchange(argv[2]));
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,94 @@
+#include <atomic>
+#include <omicast/omicast.hpp>
+
+#include "support/checks.hpp"
+#include "support/toy_steps.hpp"
+
+namespace {
+
+/// A predictor with one fault, given as a function of the training data, the run and the new data.
+struct Faulty {
+  using Scores = std::function<Vector(const oc::Features& training, const oc::Run&,
+                                      const oc::Features& fresh)>;
+
+  struct Model {
+    std::function<Vector(const oc::Features&)> predict;
+    [[nodiscard]] static Indices inputs() { return {3}; }
+  };
+
+  Scores scores;
+
+  [[nodiscard]] Model fit(const oc::Features& x, const oc::Run& run) const {
+    return {[scores = scores, x, run](const oc::Features& fresh) { return scores(x, run, fresh); }};
+  }
+};
+
+struct WrongShortcut : toy::UseColumn {
+  static std::vector<oc::HeldOut> predict_folds(const oc::Features& x, const oc::Binary& y,
+                                                const oc::Splits& splits, const oc::Run& run) {
+    return oc::refit_folds(toy::UseColumn{0}, x, y, splits, run);
+  }
+};
+
+struct DropsCovariates {
+  struct Model {
+    static oc::Features transform(const oc::Features& x) { return x.select_columns({0}); }
+  };
+  static Model fit(const oc::Features& /*x*/, const oc::Run& /*run*/) { return {}; }
+};
+
+}  // namespace
+
+TEST_CASE("Every step of the library conforms", "[workflow]") {
+  using oc::conformance_failures;
+  using oc::Continuous;
+  const Names none;
+  CHECK(conformance_failures<Continuous>(oc::Standardize{}) == none);
+  CHECK(conformance_failures<Continuous>(oc::ImputeMean{}) == none);
+  CHECK(conformance_failures<Continuous>(oc::KeepAll{}) == none);
+  CHECK(conformance_failures<Continuous>(oc::Screen{.keep = 4}) == none);
+  CHECK(conformance_failures<oc::Binary>(oc::Screen{.keep = 4}) == none);
+  CHECK(conformance_failures<Continuous>(oc::ForwardSelection{}) == none);
+  CHECK(conformance_failures<Continuous>(oc::TopN{}) == none);
+  CHECK(conformance_failures<Continuous>(oc::each_block(oc::ForwardSelection{})) == none);
+  CHECK(conformance_failures<Continuous>(oc::on_columns({2, 3, 4}, oc::Standardize{})) == none);
+  CHECK(conformance_failures<Continuous>(oc::Blup{}) == none);
+  CHECK(conformance_failures<Continuous>(oc::Blup{.scaling = oc::Scaling::center}) == none);
+  CHECK(conformance_failures<Continuous>(oc::tune(
+            {1, 4}, [](int keep) { return oc::Screen{.keep = keep} | oc::Blup{}; })) == none);
+  CHECK(conformance_failures<oc::Survival>(oc::Cox{}) == none);
+  CHECK(conformance_failures<oc::Survival>(oc::RelapseTrait{} | oc::Blup{}) == none);
+  CHECK(conformance_failures<oc::Survival>(oc::DevianceResiduals{} | oc::Blup{}) == none);
+}
+
+TEST_CASE("The conformance suite catches each kind of fault", "[workflow]") {
+  using X = const oc::Features&;
+  using R = const oc::Run&;
+  const auto check_breaks = [](const std::string& rule, const Faulty::Scores& scores) {
+    CAPTURE(rule);
+    CHECK(std::ranges::count(oc::conformance_failures<oc::Binary>(Faulty{scores}), rule) == 1);
+  };
+  const auto plus = [](X x, double shift) { return Vector(x.column(3).array() + shift); };
+  std::atomic<int> calls = 0;
+  CHECK(oc::conformance_failures<oc::Binary>(toy::UseColumn{3}).empty());
+  check_breaks("is repeatable", [&](X, R, X x) { return plus(x, ++calls); });
+  check_breaks("can be shared between threads", [&](X, R, X x) { return plus(x, ++calls); });
+  check_breaks("ignores the thread count", [&](X, R run, X x) { return plus(x, run.threads); });
+  check_breaks("gives finite values", [&](X, R, X x) { return plus(x, oc::infinity); });
+  check_breaks("outlives its training data",
+               [&](X old, R, X x) { return plus(x, old.column(0).sum()); });
+  check_breaks("refuses or fills missing values",
+               [&](X old, R, X x) { return plus(x, old.column(3).sum()); });
+  check_breaks("refuses infinite values",
+               [&](X old, R, X x) { return plus(x, old.column(3).sum()); });
+  check_breaks("copes with constant and repeated columns",
+               [&](X old, R, X x) { return plus(x, 1 / oc::mad(old.column(0))); });
+  check_breaks("treats new samples one by one",
+               [&](X, R, X x) { return plus(x, -x.column(3).mean()); });
+  check_breaks("reads only the inputs it declares", [](X, R, X x) { return x.column(2); });
+  check_breaks("scores higher for a higher outcome",
+               [](X, R, X x) { return Vector(-x.column(3)); });
+  CHECK(oc::conformance_failures<oc::Binary>(WrongShortcut{{3}}) ==
+        Names{"shares work between folds without changing the result"});
+  CHECK(oc::conformance_failures<oc::Binary>(DropsCovariates{}) == Names{"passes covariates on"});
+}
