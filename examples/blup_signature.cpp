@@ -106,6 +106,7 @@ struct Method {
   std::string name;
   std::string title;
   Selector selector;
+  bool is_baseline = false;
 };
 
 std::vector<Method> choose_methods(const Options& options, const Study& study) {
@@ -118,7 +119,10 @@ std::vector<Method> choose_methods(const Options& options, const Study& study) {
     methods.push_back(
         {"panel", "given panel", oc::Panel{support::read_panel(options.signature, study)}});
   }
-  methods.push_back({"blup", "plain BLUP", oc::KeepAll{}});
+  methods.push_back({"blup", "plain BLUP", oc::KeepAll{}, true});
+  if (!options.study.covariates.empty()) {
+    methods.push_back({"covariates", "the covariates alone", oc::Panel{}, true});
+  }
   for (Method& method : methods) {
     if (options.study.impute) method.selector = oc::ImputeMean{} | method.selector;
   }
@@ -142,6 +146,7 @@ support::MethodResult evaluate(const Method& method, bool gives_signature,
 
   support::MethodResult result{.name = method.name,
                                .title = method.title,
+                               .is_baseline = method.is_baseline,
                                .model = {blup.intercept, fitted.features(), blup.coefficients},
                                .apparent = support::judge(study.training, fitted.predict(x))};
   for (const support::Cohort& cohort : study.validation) {

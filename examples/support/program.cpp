@@ -45,8 +45,8 @@ omicast::Run with_progress(omicast::Run run, const std::string& subject) {
     const Clock::time_point now = Clock::now();
     if (now - last < std::chrono::seconds(1) + (now - start) / 8) return;
     last = now;
-    std::cerr << subject << ": " << progress.task << ", " << progress.done << " of "
-              << progress.total << '\n';
+    std::cerr << subject << ": " << progress.done << " of " << progress.total << ' '
+              << progress.unit << '\n';
   };
   return run;
 }

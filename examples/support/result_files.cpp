@@ -53,10 +53,11 @@ Json performance_json(const Study& study, const MethodResult& method) {
           {"validation", validation_json(study, method)}};
 }
 
-Json method_json(const Study& study, const MethodResult& method, const MethodResult& baseline) {
+Json method_json(const Study& study, const MethodResult& method, const Results& results) {
   Json json{{"name", method.name}, {"features", signature_of(study, method).size()}};
   json.update(performance_json(study, method));
-  if (&method != &baseline) {
+  for (const MethodResult& baseline : results.methods) {
+    if (!baseline.is_baseline || &baseline == &method) continue;
     const oc::Estimate lead = oc::paired_difference(method.nested, baseline.nested);
     json["against_" + baseline.name] = {
         {"difference", lead.value}, {"interval", interval_json(lead)}, {"better", lead.lower > 0}};
@@ -90,7 +91,7 @@ std::string summary_json(const Study& study, const Results& results) {
     entry.update(results.validation_details[k]);
   }
   for (const MethodResult& method : results.methods) {
-    json["methods"].push_back(method_json(study, method, results.methods.back()));
+    json["methods"].push_back(method_json(study, method, results));
   }
   json.update(results.details);
   json["notes"] = study.notes;

@@ -15,12 +15,12 @@ std::string with_interval(const oc::Estimate& estimate) {
                 decimals(estimate.upper), ")");
 }
 
-std::string against_chance(const MethodResult& method) {
+std::string against_chance(const MethodResult& method, bool has_covariates) {
   const oc::CrossValidation& nested = method.nested;
-  return concat(
-      nested.beats_chance() ? "The signature beats chance" : "The signature does not beat chance",
-      ": its cross-validated ", nested.metric.name, " is ", with_interval(nested.estimate),
-      ", where chance is ", nested.metric.chance, ".");
+  return concat(has_covariates ? "With the covariates, the signature " : "The signature ",
+                nested.beats_chance() ? "beats chance" : "does not beat chance",
+                ": its cross-validated ", nested.metric.name, " is ",
+                with_interval(nested.estimate), ", where chance is ", nested.metric.chance, ".");
 }
 
 std::string against_baseline(const MethodResult& method, const MethodResult& baseline) {
@@ -60,7 +60,10 @@ oc::Names signature_of(const Study& study, const MethodResult& method) {
 oc::Names verdict(const Study& study, const Results& results) {
   const MethodResult& method = results.methods.front();
   const oc::CrossValidation& nested = method.nested;
-  oc::Names sentences{against_chance(method), against_baseline(method, results.methods.back())};
+  oc::Names sentences{against_chance(method, !study.training.x.covariate_columns().empty())};
+  for (const MethodResult& other : results.methods) {
+    if (other.is_baseline) sentences.push_back(against_baseline(method, other));
+  }
   if (nested.undefined_folds > 0) {
     sentences.push_back(concat(nested.undefined_folds, " of ", nested.folds.size(),
                                " folds had no pair of patients to compare and do not count."));
@@ -80,7 +83,7 @@ oc::Names verdict(const Study& study, const Results& results) {
 void print_results(std::ostream& out, const Study& study, const Results& results) {
   for (const std::string& sentence : verdict(study, results)) out << sentence << '\n';
   const auto row = [&](const oc::Names& cells) {
-    out << std::left << std::setw(19) << cells[0] << std::right << std::setw(8) << cells[1] << "  "
+    out << std::left << std::setw(20) << cells[0] << std::right << std::setw(8) << cells[1] << "  "
         << std::setw(26) << cells[2] << "  " << std::setw(21) << cells[3];
     for (std::size_t k = 0; k < study.validation.size(); ++k) {
       out << "  " << std::setw(std::max(9, static_cast<int>(study.validation[k].name.size())))

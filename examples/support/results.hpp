@@ -27,6 +27,8 @@ struct MethodResult {
   /// For `summary.json`, and for people.
   std::string name{};
   std::string title{};
+  /// Whether the signature is measured against this method.
+  bool is_baseline = false;
   /// The final model, in the columns of the training cohort.
   oc::LinearModel model{};
   Scored apparent{};
@@ -38,7 +40,7 @@ struct MethodResult {
 };
 
 struct Results {
-  /// The first gives the signature. The last is the baseline that it has to beat.
+  /// The first gives the signature.
   std::vector<MethodResult> methods{};
   /// More keys for `summary.json`, and for each of its validation entries.
   Json details = Json::object();

@@ -204,6 +204,7 @@ Study read_study(const StudyOptions& options, const oc::Run& run) {
   if (options.shared_features) keep_shared_features(training, others, notes);
 
   const oc::io::CovariateCoding coding(training.clinical, options.covariates);
+  for (const std::string& note : coding.notes()) notes.push_back(note);
   const oc::Names block_names = short_names(options.expr);
   const std::set<std::string> ambiguous = shared_names(training, coding.encode(training.clinical));
   const oc::Names cohort_names = short_names(first_files);

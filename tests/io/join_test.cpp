@@ -39,6 +39,8 @@ TEST_CASE("Blocks are cut to the samples that all have", "[io]") {
 }
 
 TEST_CASE("A join that cannot be made says why", "[io]") {
+  check_refused([] { join_texts({"p,q\n1.5,2\n"}, "id,t\np,1\nq,2\n"); },
+                {"first column is the sample 'p'"});
   check_refused([] { join_texts({"g,p,q\nA,1,2\n"}, "id,t\nx,1\ny,2\n"); },
                 {"no samples in common", "'p'", "'x'"});
   check_refused([] { join_texts({"g,1,2\nA,1,2\n"}, "id,t\nx,1\ny,2\n"); },
@@ -59,10 +61,11 @@ TEST_CASE("Clinical columns are read as asked", "[io]") {
 
 TEST_CASE("Text covariates become factors with the training levels", "[io]") {
   const oc::io::CovariateCoding coding(
-      clinical_of("id,age,stage\na,1,II\nb,2,I\nc,3,III\nd,4,ii\ne,5,I\nf,6,I\n"),
+      clinical_of("id,age,stage\na,1,II\nb,2,I\nc,3,III\nd,4,ii.\ne,5,I\nf,6,I\n"),
       {"age", "stage"});
   const oc::Features x = coding.encode(clinical_of("id,stage,age\np,III,7\nq,NA,8\n"));
   CHECK(x.features().names() == Names{"age", "stage=ii", "stage=iii"});
+  check_contains(coding.notes().at(0), {"'i' (3), 'ii' (2), 'iii' (1)"});
   CHECK(gap(x.to_matrix(), Matrix{{7, 0, 1}, {8, oc::undefined, oc::undefined}}) == 0);
   check_refused([&] { (void)coding.encode(clinical_of("id,stage,age\np,IV,7\n")); },
                 {"'IV'", "training cohort"});

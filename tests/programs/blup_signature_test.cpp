@@ -67,6 +67,7 @@ TEST_CASE("Results ignore the thread count and the order of rows", "[programs]")
       "--expr expression.tsv --trait trait --covariates class " + second_cohort;
   const auto summary = space.discover(flags + "--clinical clinical.tsv --threads 1", "one");
   CHECK(summary["metric"] == "r2");
+  check_contains(space.said(), {"With the covariates", "does not beat the covariates alone"});
   check_contains(space.text("one/signature.tsv"), {"class=low\t", "\tcovariate\n"});
   const std::string text = space.text("clinical.tsv");
   const std::size_t body = text.find('\n') + 1;

@@ -53,3 +53,13 @@ TEST_CASE("Descriptive statistics agree with R", "[stats]") {
   CHECK(gap(actual, reference("descriptive")) < 1e-14);
   CHECK(oc::correlation(risk, 3 * risk.array() + 1) <= 1);
 }
+
+TEST_CASE("The median equals the middle of the sorted values, ties or not", "[stats]") {
+  oc::Random random(1);
+  for (Index size = 1; size < 300; ++size) {
+    const Vector values =
+        (static_cast<double>(size % 7) * random.normals(size, 1)).array().cube().round();
+    const Indices order = oc::rising_order(values);
+    CHECK(oc::median(values) == (values[order[size / 2]] + values[order[(size - 1) / 2]]) / 2);
+  }
+}

@@ -9,6 +9,7 @@
 #include <omicast/core/features.hpp>
 #include <omicast/core/types.hpp>
 #include <ranges>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -143,6 +144,7 @@ class Survival : public detail::Grouped<Survival> {
     detail::check_size("Survival", "events", event_.size(), time_.size());
     detail::check_samples("Survival", "time", time_, samples, is_time, "finite and not negative");
     detail::check_samples("Survival", "event", event_, samples, detail::is_zero_or_one, "0 or 1");
+    order_ = rising_order(time_);
     merge_near_ties();
   }
 
@@ -154,25 +156,27 @@ class Survival : public detail::Grouped<Survival> {
   /// The samples that leave the study at one time.
   struct Tie {
     double time = 0;
-    Indices samples{};
+    /// A view into the outcome.
+    std::span<const Index> samples{};
     Index events = 0;
     Index at_risk = 0;
   };
 
   /// One entry for each distinct time, earliest first.
-  [[nodiscard]] std::vector<Tie> ties() const {
+  [[nodiscard]] std::vector<Tie> ties() const& {
     std::vector<Tie> all;
-    Index at_risk = size();
-    for (const Index i : rising_order(time_)) {
-      if (all.empty() || all.back().time != time_[i]) {
-        all.push_back({.time = time_[i], .at_risk = at_risk});
+    all.reserve(size());
+    for (Index first = 0, end = 0; first < size(); first = end) {
+      Tie tie{.time = time_[order_[first]], .at_risk = size() - first};
+      for (; end < size() && time_[order_[end]] == tie.time; ++end) {
+        tie.events += static_cast<Index>(event_[order_[end]]);
       }
-      all.back().samples.push_back(i);
-      all.back().events += static_cast<Index>(event_[i]);
-      --at_risk;
+      tie.samples = std::span(order_).subspan(first, end - first);
+      all.push_back(tie);
     }
     return all;
   }
+  void ties() const&& = delete;
 
  private:
   friend Grouped;
@@ -183,7 +187,7 @@ class Survival : public detail::Grouped<Survival> {
   void merge_near_ties() {
     constexpr double relative_tolerance = 1.5e-8;
     double kept = -infinity;
-    for (const Index i : rising_order(time_)) {
+    for (const Index i : order_) {
       if (time_[i] - kept > relative_tolerance * time_[i]) kept = time_[i];
       time_[i] = kept;
     }
@@ -191,6 +195,7 @@ class Survival : public detail::Grouped<Survival> {
 
   Vector time_;
   Vector event_;
+  Indices order_;
 };
 
 template <class Y>

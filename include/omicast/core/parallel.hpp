@@ -33,8 +33,8 @@ inline void run_on_new_threads(int workers, const std::function<void()>& work) {
 
 class TaskQueue {
  public:
-  TaskQueue(Index count, int workers, const Run& run, const Task& task, std::string_view label)
-      : count_(count), workers_(workers), run_(run), task_(task), label_(label), failed_(count) {}
+  TaskQueue(Index count, int workers, const Run& run, const Task& task, std::string_view unit)
+      : count_(count), workers_(workers), run_(run), task_(task), unit_(unit), failed_(count) {}
 
   void work() noexcept {
     for (Index i = claim(); i < count_; i = claim()) {
@@ -84,8 +84,7 @@ class TaskQueue {
     if (std::this_thread::get_id() != caller_ || error_is_final()) return;
     guarded(before_all_tasks, [&] {
       run_.stop_if_cancelled();
-      if (const Index done = done_; done != reported_)
-        run_.report(label_, reported_ = done, count_);
+      if (const Index done = done_; done != reported_) run_.report(unit_, reported_ = done, count_);
     });
   }
 
@@ -109,7 +108,7 @@ class TaskQueue {
   int workers_;
   const Run& run_;
   const Task& task_;
-  std::string_view label_;
+  std::string_view unit_;
   std::thread::id caller_ = std::this_thread::get_id();
   std::mutex mutex_;
   std::condition_variable idle_;
@@ -124,14 +123,14 @@ class TaskQueue {
 
 /// Runs `task(i, run_i)` for each i below `count`, and rethrows the error of the first task that
 /// fails. `run_i` has the task's own seed and its share of the threads, so nested loops do not
-/// oversubscribe. Progress is reported if there is a `label`.
+/// oversubscribe. Progress is reported if `unit` names what is counted.
 inline void parallel_for(Index count, const Run& run, const Task& task,
-                         std::string_view label = {}) {
+                         std::string_view unit = {}) {
   detail::check_at_least("Run", "threads", run.threads, 1);
   run.stop_if_cancelled();
   if (count <= 0) return;
   const int workers = static_cast<int>(std::min<Index>(run.threads, count));
-  detail::TaskQueue queue(count, workers, run, task, label);
+  detail::TaskQueue queue(count, workers, run, task, unit);
   if (workers == 1) {
     queue.work();
   } else if (run.executor) {

@@ -10,7 +10,8 @@
 namespace omicast {
 
 struct Progress {
-  std::string_view task{};
+  /// What is being counted: "folds", "features", "permutations" and so on.
+  std::string_view unit{};
   Index done = 0;
   Index total = 0;
 };
@@ -55,8 +56,8 @@ struct Run {
     if (cancelled && cancelled()) throw Cancelled();
   }
 
-  void report(std::string_view task, Index done, Index total) const {
-    if (progress && !task.empty()) progress({.task = task, .done = done, .total = total});
+  void report(std::string_view unit, Index done, Index total) const {
+    if (progress && !unit.empty()) progress({.unit = unit, .done = done, .total = total});
   }
 };
 

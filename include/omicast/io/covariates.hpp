@@ -12,7 +12,7 @@ namespace omicast::io {
 
 /// Turns clinical columns into numbers, in the same way for every cohort. A text column becomes a
 /// factor: one indicator, named column=level, for each level but the first in alphabetical order.
-/// Letter case does not make a new level.
+/// Neither letter case nor a full stop makes a new level.
 class CovariateCoding {
  public:
   CovariateCoding(const ClinicalTable& training, const Names& columns) {
@@ -21,10 +21,10 @@ class CovariateCoding {
       const Index column = training.column(name);
       Covariate covariate{.name = name, .numeric = training.is_numeric(column)};
       for (const std::string& text : covariate.numeric ? Names() : training.texts(column)) {
-        if (!is_missing(text)) covariate.levels.emplace(lower_case(text), 0);
+        if (!is_missing(text)) ++covariate.levels[level_of(text)].samples;
       }
       Index count = 0;
-      for (auto& [level, number] : covariate.levels) number = count++;
+      for (auto& [text, level] : covariate.levels) level.number = count++;
       if (count > std::min(most_levels, training.rows() / 2)) {
         detail::fail(training.file(), "column '", name, "' has ", count, " different texts among ",
                      training.rows(), " samples, too many for a factor");
@@ -45,24 +45,49 @@ class CovariateCoding {
     return Features::join(parts);
   }
 
+  /// Each factor's levels and their sizes, in sentences, so that a mistyped level shows.
+  [[nodiscard]] Names notes() const {
+    Names sentences;
+    for (const Covariate& covariate : covariates_) {
+      std::string list;
+      for (const auto& [text, level] : covariate.levels) {
+        list += detail::concat(list.empty() ? "'" : ", '", text, "' (", level.samples, ")");
+      }
+      if (!covariate.numeric)
+        sentences.push_back(
+            detail::concat("'", covariate.name, "' is a factor with the levels ", list, "."));
+    }
+    return sentences;
+  }
+
  private:
+  struct Level {
+    Index number = 0;
+    Index samples = 0;
+  };
+
   struct Covariate {
     std::string name{};
     bool numeric = false;
-    std::map<std::string, Index> levels{};
+    std::map<std::string, Level> levels{};
   };
+
+  static std::string level_of(std::string_view text) {
+    if (text.ends_with('.')) text.remove_suffix(1);
+    return lower_case(text);
+  }
 
   static Features indicators(const Covariate& covariate, const ClinicalTable& table, Index column) {
     Names names;
-    for (const auto& [level, number] : covariate.levels) {
-      if (number > 0) names.push_back(covariate.name + "=" + level);
+    for (const auto& [text, level] : covariate.levels) {
+      if (level.number > 0) names.push_back(covariate.name + "=" + text);
     }
     Matrix values = Matrix::Zero(table.rows(), std::ssize(names));
     const Names texts = table.texts(column);
     for (Index row = 0; row < table.rows(); ++row) {
-      const auto level = covariate.levels.find(lower_case(texts[row]));
+      const auto level = covariate.levels.find(level_of(texts[row]));
       if (level != covariate.levels.end()) {
-        if (level->second > 0) values(row, level->second - 1) = 1;
+        if (level->second.number > 0) values(row, level->second.number - 1) = 1;
       } else if (is_missing(texts[row])) {
         values.row(row).setConstant(undefined);
       } else {

@@ -14,6 +14,8 @@ namespace omicast::io {
 struct FeatureTable {
   std::string file;
   Features values;
+  /// The heading of the column of names.
+  std::string corner;
 };
 
 /// Reads a table of numbers with names in its header and its first column. Rows are taken as
@@ -62,7 +64,8 @@ inline FeatureTable read_feature_table(const std::filesystem::path& path, const 
   }
   return {
       file.name(),
-      Features(std::move(values)).with_sample_names(header).with_feature_names(std::move(names))};
+      Features(std::move(values)).with_sample_names(header).with_feature_names(std::move(names)),
+      file.header().front()};
 }
 
 /// Reads a list of names, one on each line. Empty lines, comments and further columns are passed

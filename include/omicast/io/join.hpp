@@ -90,6 +90,10 @@ inline SampleMatch match_samples(io::FeatureTable table, const io::ClinicalTable
          list_names(table.values.samples().names(), 3), ", and the clinical table has ",
          list_names(clinical.texts(0), 3));
   }
+  if (!table.corner.empty() && std::ranges::count(identifiers, table.corner) > 0) {
+    fail(table.file, "its first column is the sample '", table.corner,
+         "'; it must hold the names of the features");
+  }
   if (side == &in_rows) table.values = transposed(table.values);
   Indices samples;
   Indices row_of(table.values.rows(), Axis::absent);

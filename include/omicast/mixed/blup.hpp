@@ -70,7 +70,7 @@ struct Blup {
       const auto model = recipe.fit(samples.select_rows(train), y.select_rows(train), own);
       folds[s] = {model.predict(samples.select_rows(splits[s].test)), std::vector(x.cols(), true)};
     };
-    parallel_for(std::ssize(splits), run, predict, "cross-validation");
+    parallel_for(std::ssize(splits), run, predict, "folds");
     return folds;
   }
 

@@ -93,9 +93,9 @@ inline std::vector<SelectionStep> forward_selection(const Features& x, const Con
     steps.push_back(*gain);
     panel.add(ranked.read(gain->rank, 1), run);
     next = gain->rank + 1;
-    run.report("forward selection", next, ranked.size());
+    run.report("features", next, ranked.size());
   }
-  run.report("forward selection", ranked.size(), ranked.size());
+  run.report("features", ranked.size(), ranked.size());
   return steps;
 }
 

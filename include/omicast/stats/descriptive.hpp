@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <omicast/core/error.hpp>
 #include <omicast/core/types.hpp>
+#include <utility>
 
 namespace omicast {
 
@@ -14,13 +16,41 @@ inline Vector defined_values(Vector values) {
   return values.head(end - values.data());
 }
 
+namespace detail {
+
+/// `std::nth_element`, with partitions that do not branch on the values: several times faster on
+/// the short, unordered columns of a cohort.
+inline void select_nth(double* first, double* nth, double* last) {
+  const auto partition = [](double* from, const double* end, const auto& goes_first) {
+    for (double* next = from; next < end; ++next) {
+      const double value = std::exchange(*next, *from);
+      *from = value;
+      from += goes_first(value);
+    }
+    return from;
+  };
+  // Unlucky pivots soon hand over to the standard algorithm and its bound.
+  for (int round = 0; round < 24 && last - first > 3; ++round) {
+    const double pivot = std::clamp(*nth, std::min(*first, last[-1]), std::max(*first, last[-1]));
+    double* split = partition(first, last, [&](double value) { return value < pivot; });
+    if (split == first) {
+      split = partition(first, last, [&](double value) { return value == pivot; });
+      if (nth < split) return;
+    }
+    (nth < split ? last : first) = split;
+  }
+  std::nth_element(first, nth, last);
+}
+
+}  // namespace detail
+
 /// Undefined if there are no values or one is NaN.
 inline double median(Vector values) {
-  if (values.size() == 0 || values.hasNaN()) return undefined;
-  double* first = values.data();
-  double* middle = first + values.size() / 2;
-  std::nth_element(first, middle, first + values.size());
-  return values.size() % 2 == 1 ? *middle : (*middle + *std::max_element(first, middle)) / 2;
+  if (values.size() == 0 || values.array().isNaN().any()) return undefined;
+  const Index middle = values.size() / 2;
+  detail::select_nth(values.data(), values.data() + middle, values.data() + values.size());
+  return values.size() % 2 == 1 ? values[middle]
+                                : std::midpoint(values.head(middle).maxCoeff(), values[middle]);
 }
 
 /// The median absolute deviation, scaled to estimate the standard deviation of a normal sample.

@@ -36,12 +36,13 @@ inline LogRank log_rank(const Survival& y, const Numbers& group) {
   Vector at_risk = Vector::Zero(k);
   Vector observed = Vector::Zero(k);
   Vector expected = Vector::Zero(k);
+  Vector share(k);
   Matrix variance = Matrix::Zero(k, k);
   for (const Index g : group_of) ++at_risk[g];
   for (const Survival::Tie& tie : y.ties()) {
     const auto total = static_cast<double>(tie.at_risk);
     const auto events = static_cast<double>(tie.events);
-    const Vector share = at_risk / total;
+    share = at_risk / total;
     expected += events * share;
     for (Index g = 0; g < k && events > 0 && total > 1; ++g) {
       const double weight = events * (total - events) / (total - 1) * share[g];

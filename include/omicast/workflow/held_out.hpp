@@ -29,7 +29,7 @@ std::vector<HeldOut> refit_folds(const R& recipe, const Features& x, const Y& y,
     folds[s] = {model.predict(x.select_rows(splits[s].test)), std::vector<bool>(x.cols())};
     for (const Index j : inputs) folds[s].uses[j] = true;
   };
-  parallel_for(std::ssize(splits), run, refit, "cross-validation");
+  parallel_for(std::ssize(splits), run, refit, "folds");
   return folds;
 }
 

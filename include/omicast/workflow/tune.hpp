@@ -38,7 +38,7 @@ struct Tune {
     for (const Candidate& candidate : candidates) {
       estimates.push_back(cross_validate(candidate, x, y, folds, run.quiet()).estimate);
       losses[std::ssize(estimates) - 1] = -estimates.back().value;
-      run.report("tuning", std::ssize(estimates), losses.size());
+      run.report("candidates", std::ssize(estimates), losses.size());
     }
     const Indices ranking = rising_order(losses);
     if (ranking.empty()) detail::fail("Tune", "the metric is undefined in every inner fold");

@@ -112,7 +112,7 @@ class CurveTracer {
       longest_first([&](const Checkpoint&, Checkpoint& end, const Run& own) { survey(end, own); });
       for (Index s = 0; s < stretches; ++s) {
         solve_between(points[s], points[s + 1], run);
-        run.report("top-N curve", points[s + 1].count, ranked_.size());
+        run.report("features", points[s + 1].count, ranked_.size());
       }
     }
   }
