@@ -210,8 +210,9 @@ Json refit_in(const support::Cohort& cohort, const oc::Names& signature, const T
         filled(oc::fit(oc::Panel{signature}, cohort.x).model().transform(cohort.x), options);
     const oc::Vector scores = oc::refitted_scores(panel, trait.of(cohort), options.run);
     Json json{{"value", support::judge(cohort, scores).estimate.value}};
-    if (const auto* y = std::get_if<oc::Survival>(&cohort.y))
+    if (const auto* y = std::get_if<oc::Survival>(&cohort.y)) {
       json.update(support::survival_json(*y, scores));
+    }
     return json;
   } catch (const oc::InputError& error) {
     // A cohort can be too small to refit in and still test the frozen model.

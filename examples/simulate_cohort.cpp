@@ -46,8 +46,9 @@ std::string expression_tsv(const oc::Features& x) {
   oc::io::Tsv table(header);
   for (oc::Index j = 0; j < x.cols(); ++j) {
     table.add(x.features().name(j));
-    for (const double value : x.column(j))
+    for (const double value : x.column(j)) {
       table.add(std::round(value * steps_per_unit) / steps_per_unit);
+    }
     table.end_row();
   }
   return std::move(table).text();

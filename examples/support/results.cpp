@@ -100,8 +100,9 @@ void print_results(std::ostream& out, const Study& study, const Results& results
     oc::Names cells{method.title, std::to_string(signature_of(study, method).size()),
                     with_interval(method.nested.estimate),
                     decimals(method.apparent.estimate.value)};
-    for (const auto& scored : method.validation)
+    for (const auto& scored : method.validation) {
       cells.push_back(scored ? decimals(scored->estimate.value) : "-");
+    }
     row(cells);
   }
   const oc::Features& x = study.training.x;

@@ -77,8 +77,9 @@ Tables read_tables(const oc::Names& files, const std::string& clinical_file,
     }
     if (missing.empty()) continue;
     const std::string& name = clinical.header()[column];
-    if (std::ssize(missing) == tables.clinical.rows())
+    if (std::ssize(missing) == tables.clinical.rows()) {
       fail(clinical_file, "column '", name, "' has no values");
+    }
     notes.push_back(concat(clinical_file, ": left out ", missing.size(), " of ",
                            tables.clinical.rows(), " samples, whose '", name, "' is missing: ",
                            list_names(tables.blocks.front().samples().select(missing).names(), 3),
@@ -95,8 +96,9 @@ void keep_shared_features(Tables& training, const std::vector<Tables>& others, o
     for (const Tables& other : others) {
       oc::Indices shared = block.features().find(other.blocks[b].features().names());
       std::erase(shared, oc::Axis::absent);
-      if (shared.empty())
+      if (shared.empty()) {
         fail(other.files[b], "it has no features in common with ", training.files[b]);
+      }
       std::ranges::sort(shared);
       block = block.select_columns(shared);
     }
@@ -157,12 +159,13 @@ std::variant<oc::Continuous, oc::Survival> outcome_of(const Tables& tables,
   const oc::Names samples = tables.blocks.front().samples().names();
   if (!options.trait.empty()) {
     const oc::Vector values = clinical.numbers(clinical.column(options.trait));
-    if (oc::sum_of_squares(values) == 0)
+    if (oc::sum_of_squares(values) == 0) {
       fail(clinical.file(), "column '", options.trait, "' is constant");
+    }
     return oc::Continuous(values, samples);
   }
-  const oc::Survival y(clinical.numbers(clinical.column(options.time)),
-                       clinical.events(clinical.column(options.event)), samples);
+  oc::Survival y(clinical.numbers(clinical.column(options.time)),
+                 clinical.events(clinical.column(options.event)), samples);
   if (y.events() == 0) {
     fail(clinical.file(), "column '", options.event, "' has no events among ", y.size(),
          " samples");
@@ -212,8 +215,9 @@ Study read_study(const StudyOptions& options, const oc::Run& run) {
     if (!options.impute) refuse_missing_values(tables, run);
     for (std::size_t b = 0; b < tables.blocks.size() && !ambiguous.empty(); ++b) {
       oc::Names names = tables.blocks[b].features().names();
-      for (std::string& own : names)
+      for (std::string& own : names) {
         own = ambiguous.contains(own) ? concat(block_names[b], ":", own) : own;
+      }
       tables.blocks[b] = tables.blocks[b].with_feature_names(names);
     }
     return Cohort{

@@ -12,8 +12,9 @@ oc::io::ClinicalTable clinical_of(const std::string& text) {
 oc::io::JoinedSamples join_texts(const Names& tables, const std::string& clinical) {
   const TemporaryFolder folder;
   std::vector<oc::io::FeatureTable> read;
-  for (const std::string& text : tables)
+  for (const std::string& text : tables) {
     read.push_back(oc::io::read_feature_table(folder.write("expr.txt", text)));
+  }
   return oc::io::join_samples(read, clinical_of(clinical));
 }
 

@@ -7,8 +7,8 @@ TEST_CASE("Written text stays text and numbers stay exact", "[io]") {
   table.add("=1+1").add(0.1 + 0.2).end_row();
   table.add("x\t\"y\"").add(oc::undefined).end_row();
   table.add("-3").add("@cmd").end_row();
-  CHECK(std::move(table).text() ==
-        "a\tb\n'=1+1\t0.30000000000000004\n\"x\t\"\"y\"\"\"\tNA\n-3\t'@cmd\n");
+  const std::string text = std::move(table).text();
+  CHECK(text == "a\tb\n'=1+1\t0.30000000000000004\n\"x\t\"\"y\"\"\"\tNA\n-3\t'@cmd\n");
 }
 
 TEST_CASE("An output folder appears only with its files, and spares inputs", "[io]") {

@@ -24,8 +24,9 @@ TEST_CASE("PRESS equals refitting without each sample or fold", "[mixed]") {
                               covariates);
 
   const oc::Press single = oc::press(model, lambda);
-  for (Index i = 0; i < 36; ++i)
+  for (Index i = 0; i < 36; ++i) {
     CHECK(gap(single.predictions[i], expected.predict({i}, lambda)[0]) < 1e-8);
+  }
   CHECK(gap(single.predictability, oc::r2(cohort.trait, single.predictions)) < 1e-12);
 
   const oc::Splits splits = oc::KFold{.folds = 4}.split(cohort.trait, 1);

@@ -51,8 +51,9 @@ TEST_CASE("Forward selection equals a refit for every candidate", "[mixed]") {
   const auto model =
       oc::fit(oc::ForwardSelection{}, problem.features(), oc::Continuous(problem.y)).model();
   REQUIRE(model.selected() == panel);
-  for (Index k = 0; k < std::ssize(path); ++k)
+  for (Index k = 0; k < std::ssize(path); ++k) {
     CHECK(gap(model.steps[k].predictability, path[k]) < 1e-6);
+  }
 }
 
 TEST_CASE("The top-N curve equals a refit for every N", "[mixed]") {
@@ -79,9 +80,10 @@ TEST_CASE("The spectrum stays exact through repeated, dependent and tiny updates
   for (int step = 0; step < 200; ++step) {
     Vector z =
         step < 20 ? Vector(Vector::Unit(12, random.below(12))) : Vector(random.normals(12, 1));
-    if (step % 7 == 6)
+    if (step % 7 == 6) {
       z = spectrum.u.col(random.below(12)) +
           std::pow(10.0, -static_cast<double>(random.below(17))) * z;
+    }
     sum += naive::abt(z, z);
     spectrum.update(naive::atb(spectrum.u, z), {});
   }
@@ -110,8 +112,9 @@ TEST_CASE("Selection ignores the thread count and can be cancelled", "[mixed]") 
   const auto cohort = oc::simulate_cohort({.samples = 90, .features = 2500});
   const auto path = [&](const oc::Run& run) {
     std::vector<double> values;
-    for (const auto& step : oc::forward_selection(cohort.x, cohort.trait, oc::no_limit, run))
+    for (const auto& step : oc::forward_selection(cohort.x, cohort.trait, oc::no_limit, run)) {
       values.push_back(step.predictability);
+    }
     return values;
   };
   const auto curve = [&](const oc::Run& run) {

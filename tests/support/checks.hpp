@@ -65,8 +65,9 @@ inline Matrix reference(const std::string& name, Index columns = 1) {
     if (!line.starts_with(name + '\t')) continue;
     std::istringstream cells(line.substr(name.size()));
     std::vector<double> values;
-    for (std::string cell; cells >> cell;)
+    for (std::string cell; cells >> cell;) {
       values.push_back(cell == "NA" ? oc::undefined : std::stod(cell));
+    }
     return Eigen::Map<const Matrix>(values.data(), std::ssize(values) / columns, columns);
   }
   throw std::runtime_error("no reference value " + name);
@@ -90,8 +91,8 @@ class TemporaryFolder {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
-  std::filesystem::path write(const std::string& name,
-                              const std::string& content) const {  // NOLINT(*-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard): many callers know the path
+  std::filesystem::path write(const std::string& name, const std::string& content) const {
     std::ofstream(path_ / name, std::ios::binary) << content;
     return path_ / name;
   }

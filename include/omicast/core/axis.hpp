@@ -68,8 +68,9 @@ class Axis {
     Indices indices;
     for (const std::string& name : wanted) {
       indices.push_back(index.at(name));
-      if (indices.back() == ambiguous)
+      if (indices.back() == ambiguous) {
         detail::fail("matching by name", "'", name, "' occurs twice");
+      }
     }
     return indices;
   }

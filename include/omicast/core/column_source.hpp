@@ -54,8 +54,9 @@ class StridedColumns final : public ColumnSource {
   [[nodiscard]] Pointer select_rows(const Indices& rows) const override {
     auto selected = std::make_shared<StridedColumns>(data_, row_stride_, column_stride_, owner_);
     selected->offsets_ = rows;
-    for (Index& row : selected->offsets_)
+    for (Index& row : selected->offsets_) {
       row = offsets_.empty() ? row * row_stride_ : offsets_[row];
+    }
     return selected;
   }
 

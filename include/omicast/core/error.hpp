@@ -64,8 +64,9 @@ inline void check_positive(std::string_view where, std::string_view what, double
 }
 
 inline void check_size(std::string_view where, std::string_view what, Index size, Index expected) {
-  if (size != expected)
+  if (size != expected) {
     fail(where, "the number of ", what, " is ", size, "; it must be ", expected);
+  }
 }
 
 inline void check_indices(std::string_view where, std::string_view what, const Indices& indices,

@@ -50,7 +50,7 @@ inline Indices rising_order(const Vector& values) {
   for (Index i = 0; i < values.size(); ++i) {
     if (is_defined(values[i])) keyed.emplace_back(values[i], i);
   }
-  std::sort(keyed.begin(), keyed.end());
+  std::ranges::sort(keyed);
   Indices order;
   order.reserve(keyed.size());
   for (const auto& [value, i] : keyed) order.push_back(i);

@@ -39,8 +39,9 @@ inline std::optional<double> parse_number(std::string_view cell, char decimal_ma
   double value = 0;
   const char* first = cell.data();
   const auto [end, error] = std::from_chars(first, first + cell.size(), value);
-  if (error != std::errc() || end != first + cell.size() || !std::isfinite(value))
+  if (error != std::errc() || end != first + cell.size() || !std::isfinite(value)) {
     return std::nullopt;
+  }
   return value;
 }
 

@@ -53,9 +53,10 @@ class CovariateCoding {
       for (const auto& [text, level] : covariate.levels) {
         list += detail::concat(list.empty() ? "'" : ", '", text, "' (", level.samples, ")");
       }
-      if (!covariate.numeric)
+      if (!covariate.numeric) {
         sentences.push_back(
             detail::concat("'", covariate.name, "' is a factor with the levels ", list, "."));
+      }
     }
     return sentences;
   }

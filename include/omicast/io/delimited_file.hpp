@@ -87,9 +87,10 @@ class DelimitedFile {
       }
       if (rows_of_width.empty() || separated < others) continue;
       separator_ = separator;
-      return std::max_element(rows_of_width.rbegin(), rows_of_width.rend(),
-                              [](const auto& a, const auto& b) { return a.second < b.second; })
-          ->first;
+      const auto commonest_then_widest = [](const auto& entry) {
+        return std::pair(entry.second, entry.first);
+      };
+      return std::ranges::max_element(rows_of_width, {}, commonest_then_widest)->first;
     }
     detail::fail(name_, "no columns found; they must be separated by tabs, commas or semicolons");
   }

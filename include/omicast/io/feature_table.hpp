@@ -36,8 +36,9 @@ inline FeatureTable read_feature_table(const std::filesystem::path& path, const 
   std::unordered_map<std::string_view, Index> seen;
   for (Index j = 0; j < samples; ++j) {
     if (header[j].empty()) detail::fail(file.name(), "column ", j + 2, " has no name");
-    if (!seen.emplace(header[j], j).second)
+    if (!seen.emplace(header[j], j).second) {
       detail::fail(file.name(), "the header has '", header[j], "' twice");
+    }
   }
 
   file.check_row_lengths();
@@ -49,8 +50,9 @@ inline FeatureTable read_feature_table(const std::filesystem::path& path, const 
                     for (Index row = first; row < first + count; ++row) {
                       file.read_row(row, cells);
                       names[row] = cells.front().text();
-                      for (Index j = 0; j < samples; ++j)
+                      for (Index j = 0; j < samples; ++j) {
                         values(j, row) = file.number(cells[j + 1].raw, row, j + 1);
+                      }
                     }
                   });
   seen.clear();

@@ -118,8 +118,9 @@ inline JoinedSamples join_samples(const std::vector<FeatureTable>& tables,
   detail::check_at_least("join_samples", "the number of tables", std::ssize(tables), 1);
   std::vector<detail::SampleMatch> matches;
   matches.reserve(tables.size());
-  for (const FeatureTable& table : tables)
+  for (const FeatureTable& table : tables) {
     matches.push_back(detail::match_samples(table, clinical));
+  }
   const Axis& names = matches.front().table.values.samples();
   std::map<std::pair<std::string, std::string>, Index> by_name;
   for (Index row = 0; row < clinical.rows(); ++row) {
@@ -128,8 +129,9 @@ inline JoinedSamples join_samples(const std::vector<FeatureTable>& tables,
     const std::string name = names.name(matches.front().samples[row]);
     by_name[{lower_case(name), name}] = row;
   }
-  if (by_name.empty())
+  if (by_name.empty()) {
     detail::fail(clinical.file(), "the feature tables have no samples in common");
+  }
   Indices rows;
   Names samples;
   for (const auto& [name, row] : by_name) {

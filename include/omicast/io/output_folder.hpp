@@ -25,8 +25,9 @@ class OutputFolder {
     for (const std::string& file : files) {
       const Path target = folder_ / file;
       std::error_code absent;
-      if (std::filesystem::is_directory(target, absent))
+      if (std::filesystem::is_directory(target, absent)) {
         detail::fail(target.string(), "it is a folder");
+      }
       for (const Path& input : inputs) {
         if (!std::filesystem::equivalent(target, input, absent)) continue;
         detail::fail(target.string(),
@@ -43,12 +44,14 @@ class OutputFolder {
       std::ofstream out(staging.path() / file, std::ios::binary);
       out << content;
       out.close();
-      if (!out)
+      if (!out) {
         throw std::system_error(errno, std::generic_category(),
                                 "cannot write " + (folder_ / file).string());
+      }
     }
-    for (const auto& [file, content] : contents)
+    for (const auto& [file, content] : contents) {
       std::filesystem::rename(staging.path() / file, folder_ / file);
+    }
   }
 
  private:

@@ -70,8 +70,9 @@ inline std::vector<Record> split_records(std::string_view where, std::string_vie
       const std::string_view before = trimmed(text.substr(start, quote - start));
       if (before.empty() || before_a_cell.find(before.back()) != none) {
         const std::size_t close = closing_quote(text, quote);
-        if (close == none)
+        if (close == none) {
           detail::fail(where, "line ", line, ": a quote is opened and never closed");
+        }
         line += std::ranges::count(text.substr(quote, close - quote), line_end);
         if (close > end) end = std::min(text.find(line_end, close), text.size());
         quote = close;

@@ -48,8 +48,9 @@ inline std::string read_text(const std::filesystem::path& path) {
     detail::fail(name, "the gzip data is cut short or damaged at line ",
                  std::ranges::count(text, '\n') + 1);
   }
-  if (constexpr std::string_view mark = "\xEF\xBB\xBF"; text.starts_with(mark))
+  if (constexpr std::string_view mark = "\xEF\xBB\xBF"; text.starts_with(mark)) {
     text.erase(0, mark.size());
+  }
   return text;
 }
 

@@ -72,8 +72,9 @@ class Population {
       loadings += effect * own.loadings;
       variance += effect * effect * (1 - own.loadings.squaredNorm());
     }
-    if (variance > 0)
+    if (variance > 0) {
       effects_ *= std::sqrt(design.heritability / (variance + loadings.squaredNorm()));
+    }
     std::ranges::sort(planted_);
   }
 
@@ -167,8 +168,9 @@ inline void check_design(const CohortDesign& design) {
   check_between(where, "samples", samples, 1, 1e6);
   check_between(where, "features", features, 1, 1e7);
   check_between(where, "samples times features", samples * features, 1, most_values);
-  if (design.heritability > 0)
+  if (design.heritability > 0) {
     check_between(where, "planted", static_cast<double>(design.planted), 0, features);
+  }
   check_between(where, "pathway_share", design.pathway_share, 0, 0.99);
   check_between(where, "heritability", design.heritability, 0, 1);
   check_between(where, "factors", static_cast<double>(design.factors), 0, 1000);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <omicast/core/outcome.hpp>
 #include <omicast/stats/distributions.hpp>
+#include <ranges>
 #include <vector>
 
 namespace omicast {
@@ -65,13 +66,13 @@ inline Estimate concordance(const Survival& y, const Vector& risk) {
   Vector comparable = Vector::Zero(y.size());
   detail::RankCounter outliving(risk);
   detail::RankCounter failed = outliving;
-  for (auto tie = ties.rbegin(); tie != ties.rend(); ++tie) {
-    each(*tie, 0, [&](Index i) { outliving.add(i); });
-    each(*tie, 1, [&](Index i) {
+  for (const Survival::Tie& tie : std::views::reverse(ties)) {
+    each(tie, 0, [&](Index i) { outliving.add(i); });
+    each(tie, 1, [&](Index i) {
       concordant[i] += outliving.below(i);
       comparable[i] += outliving.size();
     });
-    each(*tie, 1, [&](Index i) { outliving.add(i); });
+    each(tie, 1, [&](Index i) { outliving.add(i); });
   }
   const auto look_back = [&](Index i) {
     concordant[i] += failed.size() - failed.below(i);

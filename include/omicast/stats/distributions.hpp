@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
@@ -55,8 +56,9 @@ inline Estimate symmetric_interval(double value, double standard_error,
 }
 
 inline Estimate clamped(Estimate estimate, double lowest, double highest) {
-  if (estimate.lower < lowest) estimate.lower = lowest;
-  if (estimate.upper > highest) estimate.upper = highest;
+  // In this order of arguments, an undefined bound stays undefined.
+  estimate.lower = std::max(estimate.lower, lowest);
+  estimate.upper = std::min(estimate.upper, highest);
   return estimate;
 }
 

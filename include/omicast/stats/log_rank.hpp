@@ -30,8 +30,9 @@ inline LogRank log_rank(const Survival& y, const Numbers& group) {
     group_of[i] = std::ssize(groups) - 1;
   }
   const Index k = std::ssize(groups);
-  if (k > most_groups)
+  if (k > most_groups) {
     detail::fail("log_rank", "there are ", k, " groups; the limit is ", most_groups);
+  }
 
   Vector at_risk = Vector::Zero(k);
   Vector observed = Vector::Zero(k);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <omicast/core/linalg.hpp>
 #include <omicast/core/outcome.hpp>
+#include <ranges>
 #include <vector>
 
 namespace omicast {
@@ -29,13 +30,13 @@ class PartialLikelihood {
     // Latest first, and within a time the events last.
     Indices order;
     const std::vector<Survival::Tie> ties = y.ties();
-    for (auto tie = ties.rbegin(); tie != ties.rend(); ++tie) {
+    for (const Survival::Tie& tie : std::views::reverse(ties)) {
       for (const double event : {0.0, 1.0}) {
-        for (const Index i : tie->samples) {
+        for (const Index i : tie.samples) {
           if (y.event()[i] == event) order.push_back(i);
         }
       }
-      if (tie->events > 0) steps_.push_back({.end = std::ssize(order), .events = tie->events});
+      if (tie.events > 0) steps_.push_back({.end = std::ssize(order), .events = tie.events});
     }
     // Those censored before the first event are in no risk set. Measuring from a sample that is in
     // all makes a column that is constant among the rest exactly 0.

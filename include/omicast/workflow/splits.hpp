@@ -8,6 +8,7 @@
 #include <omicast/core/outcome.hpp>
 #include <omicast/core/random.hpp>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -72,9 +73,10 @@ inline void add_patient(Indices& test, const Patient& patient) {
 
 /// Deals the patients, in random order but the weightiest first, to the fold that has least.
 inline std::vector<Indices> deal(const std::vector<Patient>& patients, Index folds, Random random) {
-  Indices order = random.permutation(std::ssize(patients));
-  std::ranges::stable_sort(order, std::greater(), [&](Index i) {
-    return std::pair(patients[i].marked, patients[i].samples.size());
+  const Indices lots = random.permutation(std::ssize(patients));
+  Indices order = lots;
+  std::ranges::sort(order, std::greater(), [&](Index i) {
+    return std::tuple(patients[i].marked, patients[i].samples.size(), lots[i]);
   });
   std::vector<Indices> tests(folds);
   Indices marked(folds);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <omicast/core/covariate_basis.hpp>
 #include <omicast/mixed/detail/reflector.hpp>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -111,12 +112,13 @@ class BandLikelihood {
     x[fixed_] = y_ / factor(0, y_step())[0];
     for (Index i = fixed_ + 1; i < size; ++i) {
       const Index r = size - 1 - i;
-      for (Index d = 1; d < band_.rows() && d <= i - fixed_; ++d)
+      for (Index d = 1; d < band_.rows() && d <= i - fixed_; ++d) {
         x[i] -= factor(d, r)[0] * x[i - d];
+      }
       x[i] /= factor(0, r)[0];
     }
-    for (auto step = reflectors_.rbegin(); step != reflectors_.rend(); ++step) {
-      step->second.apply(x.segment(step->first, step->second.size()));
+    for (const auto& [first_row, reflector] : std::views::reverse(reflectors_)) {
+      reflector.apply(x.segment(first_row, reflector.size()));
     }
     return x;
   }

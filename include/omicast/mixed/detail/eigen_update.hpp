@@ -102,7 +102,7 @@ struct Spectrum {
       d[active[k]] = values[k];
       u.col(active[k]) = after.col(k);
     }
-    if (std::is_sorted(d.begin(), d.end())) return;
+    if (std::ranges::is_sorted(d.data(), d.data() + d.size())) return;
     const Indices order = rising_order(d);
     d = pick(d, order);
     u = columns(order);
