@@ -147,7 +147,8 @@ TEST_CASE("At the paper's size, nesting tells noise from signal", "[mixed]") {
   CHECK(std::abs(oc::correlation(noise.trait.values(), nested.held_out_scores())) < 0.25);
 
   const auto planted = oc::simulate_cohort({.samples = 153, .features = 15'536}, run);
-  CHECK(
-      oc::cross_validate(oc::RelapseTrait{} | recipe, planted.x, planted.survival, oc::KFold{}, run)
-          .estimate.lower > 0.55);
+  const oc::CrossValidation found = oc::cross_validate(oc::RelapseTrait{} | recipe, planted.x,
+                                                       planted.survival, oc::KFold{}, run);
+  CHECK(found.beats_chance());
+  CHECK(found.estimate.value > 0.6);
 }
