@@ -3,7 +3,7 @@ find_package(nlohmann_json 3.10 CONFIG REQUIRED)
 
 add_library(omicast_support STATIC
   support/program.cpp support/result_files.cpp support/results.cpp support/study.cpp
-  support/study_flags.cpp)
+  support/study_flags.cpp support/tables.cpp)
 target_include_directories(omicast_support PUBLIC .)
 target_link_libraries(omicast_support PUBLIC omicast::io CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_target_properties(omicast_support PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

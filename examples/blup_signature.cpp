@@ -46,7 +46,8 @@ void declare_flags(CLI::App& app, Options& options) {
       ->default_str("");
   app.add_option("--survival-trait", options.survival_trait,
                  "What BLUP learns from survival: the paper's relapse trait, or deviance residuals")
-      ->transform(CLI::IsMember({"relapse", "deviance"}, CLI::ignore_case));
+      ->transform(CLI::IsMember({"relapse", "deviance"}, CLI::ignore_case))
+      ->excludes("--trait");
   app.add_option("--horizon", options.horizon,
                  "The relapse trait's horizon in the unit of --time (default: 5, for years)");
   app.add_option("--folds", options.folds.folds, "Cross-validation folds")
@@ -74,7 +75,7 @@ struct TrainingTrait {
   }
 
   [[nodiscard]] oc::TrainingSet<oc::Continuous> of(const support::Cohort& cohort) const {
-    return std::visit([&](const auto& y) { return this->training_set(y, {}); }, cohort.y);
+    return std::visit([&](const auto& y) { return oc::training_set(*this, y); }, cohort.y);
   }
 };
 
@@ -197,7 +198,8 @@ Json compare_panels(const Options& options, const Study& study, const TrainingTr
                     {"random_as_good", as_good}});
     findings.push_back(concat("Panel ", file, " has a predictability of ", support::decimals(own),
                               "; ", as_good, " of ", random.size(),
-                              " random panels of its size do as well."));
+                              " random panels of its size do as well. That counts only if it was "
+                              "chosen on other patients."));
   }
   return list;
 }
@@ -209,8 +211,11 @@ Json refit_in(const support::Cohort& cohort, const oc::Names& signature, const T
     const oc::Features panel =
         filled(oc::fit(oc::Panel{signature}, cohort.x).model().transform(cohort.x), options);
     const oc::Vector scores = oc::refitted_scores(panel, trait.of(cohort), options.run);
-    Json json{{"value", support::judge(cohort, scores).estimate.value}};
-    if (const auto* y = std::get_if<oc::Survival>(&cohort.y)) {
+    const double value = support::judge(cohort, scores).estimate.value;
+    Json json{{"value", value}};
+    // A useless panel's leave-one-out scores run against the outcome, which would test as
+    // significant.
+    if (const auto* y = std::get_if<oc::Survival>(&cohort.y); y != nullptr && value > 0.5) {
       json.update(support::survival_json(*y, scores));
     }
     return json;

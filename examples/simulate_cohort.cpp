@@ -34,7 +34,8 @@ void declare_flags(CLI::App& app, Options& options) {
   app.add_option("--factors", design.factors, "Latent factors that make genes correlate");
   app.add_option("--validation-samples", options.validation_samples, "Patients in a second cohort");
   app.add_option("--platform-shift", options.platform_shift,
-                 "How far each gene's scale differs in the second cohort");
+                 "How far each gene's scale differs in the second cohort")
+      ->needs("--validation-samples");
   app.add_option("--out", options.out, "The folder for the files")->type_name("DIR");
   support::add_run_flags(app, options.run);
 }
@@ -75,6 +76,12 @@ std::string truth_tsv(const oc::SimulatedCohort& cohort) {
 }
 
 void run(const Options& options) {
+  if (options.validation_samples == 0 &&
+      std::filesystem::exists(options.out + "/validation-clinical.tsv")) {
+    oc::detail::fail(options.out,
+                     "it holds a validation cohort that would not match the new one; remove it, or "
+                     "give --validation-samples");
+  }
   const oc::SimulatedCohort cohort = oc::simulate_cohort(options.design, options.run);
   std::map<std::string, std::string> files{{"clinical.tsv", clinical_tsv(cohort)},
                                            {"truth.tsv", truth_tsv(cohort)}};

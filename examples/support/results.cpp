@@ -30,11 +30,20 @@ std::string against_baseline(const MethodResult& method, const MethodResult& bas
                 ": on the same folds the difference is ", with_interval(lead), ".");
 }
 
-std::string in_validation(const std::string& cohort, const oc::Estimate& estimate,
+std::string in_validation(const Cohort& cohort, const oc::Estimate& estimate,
                           const oc::MetricScale& metric) {
-  const bool at_chance = estimate.lower <= metric.chance || estimate.value <= metric.chance;
-  return concat("In the independent cohort ", cohort, " its ", metric.name, " is ",
-                with_interval(estimate), at_chance ? ", which does not beat chance." : ".");
+  // The intervals are large-sample ones, and can shrink to a point on a handful of patients.
+  constexpr oc::Index fewest_to_judge = 10;
+  const auto* survival = std::get_if<oc::Survival>(&cohort.y);
+  const std::string start =
+      concat("In the independent cohort ", cohort.name, " (", cohort.x.rows(), " samples",
+             survival != nullptr ? concat(", ", survival->events(), " events") : "", ") its ",
+             metric.name, " is ");
+  if ((survival != nullptr ? survival->events() : cohort.x.rows()) < fewest_to_judge) {
+    return concat(start, decimals(estimate.value), ", but the cohort is too small to tell.");
+  }
+  return concat(start, with_interval(estimate),
+                estimate.lower > metric.chance ? "." : ", which does not beat chance.");
 }
 
 }  // namespace
@@ -45,10 +54,9 @@ std::string decimals(double value, int digits) {
 
 Scored judge(const Cohort& cohort, oc::Vector scores) {
   const auto* survival = std::get_if<oc::Survival>(&cohort.y);
-  const oc::Estimate estimate =
-      survival != nullptr
-          ? oc::concordance(*survival, scores)
-          : oc::Estimate{.value = oc::r2(std::get<oc::Continuous>(cohort.y), scores)};
+  const oc::Estimate estimate = survival != nullptr
+                                    ? oc::concordance(*survival, scores)
+                                    : oc::r2(std::get<oc::Continuous>(cohort.y), scores);
   return {std::move(scores), estimate};
 }
 
@@ -71,7 +79,7 @@ oc::Names verdict(const Study& study, const Results& results) {
   sentences.insert(sentences.end(), results.findings.begin(), results.findings.end());
   for (std::size_t k = 0; k < study.validation.size(); ++k) {
     if (const std::optional<Scored>& scored = method.validation[k]) {
-      sentences.push_back(in_validation(study.validation[k].name, scored->estimate, nested.metric));
+      sentences.push_back(in_validation(study.validation[k], scored->estimate, nested.metric));
     }
   }
   sentences.push_back(

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <omicast/io/io.hpp>
 #include <omicast/preprocess/align.hpp>
+#include <omicast/preprocess/repeated_samples.hpp>
 #include <omicast/simulate/cohort.hpp>
 #include <set>
 #include <utility>
+
+#include "support/tables.hpp"
 
 namespace support {
 namespace {
@@ -14,18 +17,6 @@ using oc::Index;
 using oc::detail::concat;
 using oc::detail::fail;
 using oc::detail::list_names;
-
-/// A cohort's tables, cut to the samples that have every value the study needs.
-struct Tables {
-  oc::Names files;
-  std::vector<oc::Features> blocks;
-  oc::io::ClinicalTable clinical;
-
-  void keep_rows(const oc::Indices& rows) {
-    for (oc::Features& block : blocks) block = block.select_rows(rows);
-    clinical = clinical.select_rows(rows);
-  }
-};
 
 /// The files' names without folder and extensions, numbered where that makes two alike.
 oc::Names short_names(const oc::Names& files) {
@@ -54,102 +45,6 @@ void check_options(const StudyOptions& options) {
   for (const std::string& name : columns) {
     if (name.empty() || seen.insert(oc::io::lower_case(name)).second) continue;
     fail("the outcome and the covariates", "column '", name, "' is named twice");
-  }
-}
-
-Tables read_tables(const oc::Names& files, const std::string& clinical_file,
-                   const oc::Names& columns, oc::Names& notes, const oc::Run& run) {
-  const oc::io::ClinicalTable clinical(clinical_file);
-  oc::Indices needed;
-  for (const std::string& name : columns) {
-    if (!name.empty()) needed.push_back(clinical.column(name));
-  }
-  std::vector<oc::io::FeatureTable> read;
-  for (const std::string& file : files) read.push_back(oc::io::read_feature_table(file, run));
-  auto [blocks, joined, join_notes] = oc::io::join_samples(read, clinical);
-  notes.insert(notes.end(), join_notes.begin(), join_notes.end());
-
-  Tables tables{files, std::move(blocks), std::move(joined)};
-  for (const Index column : needed) {
-    oc::Indices missing;
-    for (Index row = 0; row < tables.clinical.rows(); ++row) {
-      if (!tables.clinical.is_present(row, column)) missing.push_back(row);
-    }
-    if (missing.empty()) continue;
-    const std::string& name = clinical.header()[column];
-    if (std::ssize(missing) == tables.clinical.rows()) {
-      fail(clinical_file, "column '", name, "' has no values");
-    }
-    notes.push_back(concat(clinical_file, ": left out ", missing.size(), " of ",
-                           tables.clinical.rows(), " samples, whose '", name, "' is missing: ",
-                           list_names(tables.blocks.front().samples().select(missing).names(), 3),
-                           "."));
-    tables.keep_rows(oc::complement(missing, tables.clinical.rows()));
-  }
-  return tables;
-}
-
-void keep_shared_features(Tables& training, const std::vector<Tables>& others, oc::Names& notes) {
-  for (std::size_t b = 0; b < training.blocks.size(); ++b) {
-    oc::Features& block = training.blocks[b];
-    const Index before = block.cols();
-    for (const Tables& other : others) {
-      oc::Indices shared = block.features().find(other.blocks[b].features().names());
-      std::erase(shared, oc::Axis::absent);
-      if (shared.empty()) {
-        fail(other.files[b], "it has no features in common with ", training.files[b]);
-      }
-      std::ranges::sort(shared);
-      block = block.select_columns(shared);
-    }
-    if (block.cols() == before) continue;
-    notes.push_back(concat(training.files[b], ": kept the ", block.cols(), " of ", before,
-                           " features that every cohort has."));
-  }
-}
-
-/// Cuts a validation cohort to the features that training has.
-void keep_training_features(Tables& tables, const Tables& training) {
-  for (std::size_t b = 0; b < tables.blocks.size(); ++b) {
-    oc::Indices columns = tables.blocks[b].features().find(training.blocks[b].features().names());
-    std::erase(columns, oc::Axis::absent);
-    tables.blocks[b] = tables.blocks[b].select_columns(columns);
-  }
-}
-
-/// A sample is the same if its name and its values are. Names such as P1 recur by chance.
-void drop_training_samples(Tables& tables, const Tables& training, oc::Names& notes) {
-  const oc::Features& own = tables.blocks.front();
-  const oc::Features known = training.blocks.front().select_named(own.features().names());
-  const oc::Indices rows = known.samples().find(own.samples().names());
-  oc::Indices repeated;
-  for (Index i = 0; i < own.rows() && own.cols() > 0; ++i) {
-    if (rows[i] == oc::Axis::absent) continue;
-    const oc::Matrix a = own.select_rows({i}).to_matrix();
-    const oc::Matrix b = known.select_rows({rows[i]}).to_matrix();
-    if (!((a - b).array().abs() > 1e-3 * (1e-3 + b.array().abs())).any()) repeated.push_back(i);
-  }
-  if (repeated.empty()) return;
-  if (std::ssize(repeated) == own.rows()) {
-    fail(tables.files.front(),
-         "all its samples are in the training cohort, so it cannot validate anything");
-  }
-  notes.push_back(concat(tables.files.front(), ": left out ", repeated.size(), " of ", own.rows(),
-                         " samples, which are in the training cohort."));
-  tables.keep_rows(oc::complement(repeated, own.rows()));
-}
-
-void refuse_missing_values(const Tables& tables, const oc::Run& run) {
-  for (std::size_t b = 0; b < tables.blocks.size(); ++b) {
-    const oc::Features& x = tables.blocks[b];
-    oc::for_each_column(x, run, [&](Index j, const oc::ColumnRef& values) {
-      if (oc::is_defined(values.sum())) return;
-      for (Index i = 0; i < values.size(); ++i) {
-        if (oc::is_defined(values[i])) continue;
-        fail(tables.files[b], "the value of feature ", x.features().describe(j), " in sample ",
-             x.samples().describe(i), " is missing (NA, NaN or empty); --impute fills such gaps");
-      }
-    });
   }
 }
 
@@ -187,6 +82,54 @@ std::set<std::string> shared_names(const Tables& training, const oc::Features& c
   return shared;
 }
 
+/// Empty without --patient, or if a validation cohort has no such column.
+oc::Names patients_of(const Tables& tables, const StudyOptions& options) {
+  const Index column = oc::io::NameIndex(tables.clinical.header()).find(options.patient);
+  return options.patient.empty() || column == oc::Axis::absent ? oc::Names()
+                                                               : tables.clinical.texts(column);
+}
+
+void group_samples(Study& study, const oc::Names& patients) {
+  const auto group = [&](auto& y) {
+    if (!patients.empty()) y = y.grouped_by(patients);
+    const Index before = std::ranges::max(y.groups());
+    y = y.grouped_by(oc::merge_identical_samples(study.training.x, y.groups()));
+    if (const Index copies = before - std::ranges::max(y.groups()); copies > 0) {
+      study.notes.push_back(concat(
+          copies, " training samples have the very values of another, and stay in its fold."));
+    }
+  };
+  std::visit(group, study.training.y);
+}
+
+oc::Indices rows_seen_in_training(const Cohort& cohort, const oc::Names& patients,
+                                  const Cohort& training, const oc::Names& training_patients) {
+  const auto outcomes = [](const Cohort& of) {
+    const auto* survival = std::get_if<oc::Survival>(&of.y);
+    return survival != nullptr ? survival->time() : std::get<oc::Continuous>(of.y).values();
+  };
+  oc::Indices seen =
+      oc::samples_seen_in_training(cohort.x, outcomes(cohort), training.x, outcomes(training));
+  const std::set<std::string> known(training_patients.begin(), training_patients.end());
+  for (Index i = 0; i < std::ssize(patients); ++i) {
+    if (known.contains(patients[i])) seen.push_back(i);
+  }
+  return oc::detail::without_repeats(seen);
+}
+
+void drop_seen_rows(Tables& tables, const oc::Indices& seen, oc::Names& notes) {
+  const Index samples = tables.clinical.rows();
+  if (seen.empty()) return;
+  if (std::ssize(seen) == samples) {
+    fail(tables.files.front(),
+         "all its patients are in the training cohort, so it cannot validate anything");
+  }
+  notes.push_back(concat(tables.files.front(), ": left out ", seen.size(), " of ", samples,
+                         " samples, whose patients are in the training cohort: ",
+                         list_names(tables.blocks.front().samples().select(seen).names(), 3), "."));
+  tables.keep_rows(oc::complement(seen, samples));
+}
+
 Study read_study(const StudyOptions& options, const oc::Run& run) {
   check_options(options);
   oc::Names notes;
@@ -204,6 +147,13 @@ Study read_study(const StudyOptions& options, const oc::Run& run) {
         read_tables({files, files + std::ssize(options.expr)}, clinical, columns, notes, run));
     files += std::ssize(options.expr);
   }
+  // Only gaps in features that are used matter, and dropping empty features can unshare others.
+  if (options.shared_features) keep_shared_features(training, others, notes);
+  check_gaps(training, options.impute, notes);
+  for (Tables& other : others) {
+    keep_training_features(other, training);
+    check_gaps(other, options.impute, notes);
+  }
   if (options.shared_features) keep_shared_features(training, others, notes);
 
   const oc::io::CovariateCoding coding(training.clinical, options.covariates);
@@ -212,7 +162,6 @@ Study read_study(const StudyOptions& options, const oc::Run& run) {
   const std::set<std::string> ambiguous = shared_names(training, coding.encode(training.clinical));
   const oc::Names cohort_names = short_names(first_files);
   const auto cohort_of = [&](Tables tables, const std::string& name) {
-    if (!options.impute) refuse_missing_values(tables, run);
     for (std::size_t b = 0; b < tables.blocks.size() && !ambiguous.empty(); ++b) {
       oc::Names names = tables.blocks[b].features().names();
       for (std::string& own : names) {
@@ -226,13 +175,13 @@ Study read_study(const StudyOptions& options, const oc::Run& run) {
   };
 
   Study study{cohort_of(training, "training"), {}, block_names, std::move(notes)};
-  if (!options.patient.empty()) {
-    const oc::Names patients = training.clinical.texts(training.clinical.column(options.patient));
-    std::visit([&](auto& y) { y = y.grouped_by(patients); }, study.training.y);
-  }
+  const oc::Names patients = patients_of(training, options);
+  group_samples(study, patients);
   for (std::size_t k = 0; k < others.size(); ++k) {
     keep_training_features(others[k], training);
-    drop_training_samples(others[k], training, study.notes);
+    const oc::Indices seen = rows_seen_in_training(
+        cohort_of(others[k], {}), patients_of(others[k], options), study.training, patients);
+    drop_seen_rows(others[k], seen, study.notes);
     study.validation.push_back(cohort_of(others[k], cohort_names[k + 1]));
   }
   return study;

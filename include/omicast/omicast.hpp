@@ -20,6 +20,7 @@
 #include <omicast/mixed/top_n.hpp>
 #include <omicast/preprocess/align.hpp>
 #include <omicast/preprocess/impute.hpp>
+#include <omicast/preprocess/repeated_samples.hpp>
 #include <omicast/preprocess/standardize.hpp>
 #include <omicast/screen/correlation.hpp>
 #include <omicast/screen/screen.hpp>

@@ -26,7 +26,9 @@ TEST_CASE("Features borrows a named matrix and owns a temporary", "[core]") {
   const oc::Features borrowed = oc::Features(x).select_rows({2}).select_columns({1});
   const oc::Features expression = 2 * x;
   const oc::Features moved = Matrix(x);
+  const oc::Features copied = oc::Features::owning(x.transpose());
   x(2, 1) = 5;
+  CHECK(copied.to_matrix()(1, 2) == 1);
   CHECK(borrowed.to_matrix()(0, 0) == 5);
   CHECK(expression.to_matrix()(2, 1) == 2);
   CHECK(moved.to_matrix()(2, 1) == 1);

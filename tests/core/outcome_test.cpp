@@ -26,3 +26,12 @@ TEST_CASE("Patient groups survive the selection of rows", "[core]") {
   CHECK(y.select_rows({3, 2, 0}).groups() == Indices{0, 1, 1});
   CHECK(y.select_rows({3, 2, 0}).values() == vec({4, 3, 1}));
 }
+
+TEST_CASE("Group labels are compared by value", "[core]") {
+  const Names texts{"a", "a", "b"};
+  const oc::Continuous y({1, 2, 3});
+  CHECK(y.grouped_by(std::vector{texts[0].c_str(), texts[1].c_str(), texts[2].c_str()}).groups() ==
+        Indices{0, 0, 1});
+  check_refused([&] { (void)y.grouped_by(std::vector{oc::undefined, 1.0, 2.0}); },
+                {"sample 0", "NaN"});
+}

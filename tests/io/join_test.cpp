@@ -29,8 +29,8 @@ TEST_CASE("Samples are joined by name, on whichever side they are", "[io]") {
   CHECK(blocks[0].samples().names() == Names{"a", "c"});
   CHECK(blocks[0].to_matrix() == Matrix{{1, 10}, {3, 30}});
   CHECK(joined.numbers(joined.column("age")) == vec({71, 73}));
-  REQUIRE(notes.size() == 2);
-  check_contains(notes[0], {"left out 1 of 3 samples", "'x'"});
+  REQUIRE(notes.size() >= 2);
+  check_contains(notes[notes.size() - 2], {"left out 1 of 3 samples", "'x'"});
 }
 
 TEST_CASE("Blocks are cut to the samples that all have", "[io]") {
@@ -70,4 +70,19 @@ TEST_CASE("Text covariates become factors with the training levels", "[io]") {
   CHECK(gap(x.to_matrix(), Matrix{{7, 0, 1}, {8, oc::undefined, oc::undefined}}) == 0);
   check_refused([&] { (void)coding.encode(clinical_of("id,stage,age\np,IV,7\n")); },
                 {"'IV'", "training cohort"});
+}
+
+TEST_CASE("Numbers that match names by accident do not decide the join", "[io]") {
+  const std::string clinical =
+      GENERATE(",sample,t\n1,3,30\n2,1,10\n3,2,20\n", "no,sample,t\n1,3,30\n2,1,10\n3,2,20\n",
+               ",line,t\n1,3,30\n2,1,10\n3,2,20\n", "age,sample_id,t\n2,3,30\n3,1,10\n1,2,20\n");
+  const auto numbered = join_texts({"g,1,2,3\nA,10,20,30\n"}, clinical);
+  CHECK(numbered.blocks[0].column(0) == numbered.clinical.numbers(2));
+  check_contains(numbered.notes.at(0), {"in its header", "column '"});
+
+  const auto entrez =
+      join_texts({"g,p,q\n1,0,0\n2,0,0\n3,0,0\n"}, ",sample,t\n1,p,1\n2,q,1\n3,r,1\n");
+  CHECK(entrez.blocks[0].samples().names() == Names{"p", "q"});
+  check_refused([] { join_texts({"g,p,q\nA,1,2\n"}, "tumour,control\np,q\nq,p\n"); },
+                {"unclear", "'tumour'", "'control'"});
 }

@@ -21,6 +21,7 @@ TEST_CASE("A table reads the same however it was saved", "[io]") {
                "Expression, by lab\n\ngene,s1,s2\nA,1.5,-2\n,,\nB,NA,400\n\n",
                "My title,,,\ngene,s1,s2,\nA,1.5,-2,\nB,NA,400,\n",
                "# one\ttwo\tthree\ngene\t s1\ts2 \n A \t1.5 \t -2\n# note\nB\tNA\t400\n",
+               "# title\n#gene\ts1\ts2\nA\t1.5\t-2\nB\tNA\t400\n",
                "sep=;\ngene;s1;s2\nA;1.5;-2\nB;NA;400\n");
   CAPTURE(text);
   const oc::Features x = read_table(text);

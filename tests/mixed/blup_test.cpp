@@ -27,7 +27,7 @@ TEST_CASE("PRESS equals refitting without each sample or fold", "[mixed]") {
   for (Index i = 0; i < 36; ++i) {
     CHECK(gap(single.predictions[i], expected.predict({i}, lambda)[0]) < 1e-8);
   }
-  CHECK(gap(single.predictability, oc::r2(cohort.trait, single.predictions)) < 1e-12);
+  CHECK(gap(single.predictability, oc::r2(cohort.trait, single.predictions).value) < 1e-12);
 
   const oc::Splits splits = oc::KFold{.folds = 4}.split(cohort.trait, 1);
   const Vector folded = oc::k_fold_press(model, lambda, splits).predictions;
@@ -134,4 +134,13 @@ TEST_CASE("A refitted panel scores no sample by its own outcome", "[mixed]") {
   CHECK(gap(oc::detail::pick(scores, others),
             oc::fit(oc::Blup{}, known, training.outcome).predict(cohort.x.select_rows(others))) <
         1e-12);
+}
+
+TEST_CASE("PRESS leaves out a patient's samples together", "[mixed]") {
+  const Matrix x = oc::Random(1).normals(30, 200).replicate(2, 1);
+  const oc::Continuous y(oc::Random(2).normals(30, 1).replicate(2, 1));
+  Indices patient = oc::index_range(0, 60);
+  for (Index& p : patient) p %= 30;
+  CHECK(oc::press(x, y).predictability > 0.99);
+  CHECK(oc::press(x, y.grouped_by(patient)).predictability < 0.1);
 }

@@ -140,7 +140,7 @@ TEST_CASE("At the paper's size, nesting tells noise from signal", "[mixed]") {
       oc::simulate_cohort({.samples = 153, .features = 15'536, .heritability = 0}, run);
   const auto model = oc::fit(recipe, noise.x, noise.trait, run);
   CHECK(model.model().step<0>().steps.back().predictability > 0.98);
-  CHECK(oc::r2(noise.trait, model.predict(noise.x)) > 0.99);
+  CHECK(oc::r2(noise.trait, model.predict(noise.x)).value > 0.99);
   const oc::CrossValidation nested =
       oc::cross_validate(recipe, noise.x, noise.trait, oc::KFold{}, run);
   CHECK(nested.estimate.value < 0);

@@ -1,5 +1,6 @@
 #include <omicast/preprocess/align.hpp>
 #include <omicast/preprocess/impute.hpp>
+#include <omicast/preprocess/repeated_samples.hpp>
 #include <omicast/preprocess/standardize.hpp>
 
 #include "support/checks.hpp"
@@ -35,4 +36,29 @@ TEST_CASE("Alignment undoes a change of platform, matching by name", "[preproces
   CHECK(gap(oc::align(cohort, training).to_matrix(), expected) < 1e-12);
   check_refused([&] { oc::align(cohort.select_rows({0, 1}), training); },
                 {"samples is 2", "at least 10"});
+}
+
+TEST_CASE("Identical samples join one group", "[preprocess]") {
+  Matrix x = oc::Random(1).normals(5, 30);
+  x.row(3) = x.row(0);
+  CHECK(oc::merge_identical_samples(x, {0, 1, 2, 2, 4}) == Indices{0, 1, 0, 0, 4});
+  CHECK(oc::merge_identical_samples(x.leftCols(3), {0, 1, 2, 3, 4}) == Indices{0, 1, 2, 3, 4});
+}
+
+TEST_CASE("Training samples are known again under another scale or name", "[preprocess]") {
+  oc::Random random(1);
+  Names names;
+  for (int i = 0; i < 20; ++i) names.push_back("P" + std::to_string(i));
+  const Matrix x = random.normals(20, 50);
+  const Vector y = random.normals(20, 1);
+  const auto seen = [&](const Matrix& values, const Vector& outcomes) {
+    return oc::samples_seen_in_training(oc::Features(values).with_sample_names(names), outcomes,
+                                        oc::Features(x).with_sample_names(names), y);
+  };
+  Matrix others = random.normals(20, 50);
+  CHECK(seen(others, random.normals(20, 1)).empty());
+  CHECK(seen(others, y).size() == 20);
+  CHECK(seen(3 * (x + others).array() + 7, random.normals(20, 1)).size() == 20);
+  others.row(4) = x.row(9);
+  CHECK(seen(others, random.normals(20, 1)) == Indices{4});
 }

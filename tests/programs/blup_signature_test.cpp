@@ -107,7 +107,8 @@ TEST_CASE("Gaps are reported, filled or refused", "[programs]") {
   CHECK(space.discover(tables + survival + second_cohort +
                        "--impute --panel truth.tsv")["samples"] == 99);
   check_contains(space.said(),
-                 {"left out 1 of 100 samples, whose 'time' is missing: 'cohort0-patient003'"});
+                 {"1 of 29700 values are imputed",
+                  "left out 1 of 100 samples, whose 'time' is missing: 'cohort0-patient003'"});
 }
 
 TEST_CASE("A validation cohort must have the features and be independent", "[programs]") {
@@ -136,8 +137,21 @@ TEST_CASE("Repeated samples of a patient do not leak across folds", "[programs]"
     if (row > 0 && column == 3) previous = cell = row % 2 == 0 ? previous : cell;
     if (column == 4) cell = row == 0 ? "patient" : std::to_string((row + 1) / 2);
   });
-  CHECK(space.discover(tables + "--trait trait --patient patient")["cross_validated"] < 0.1);
+  CHECK(space.discover(tables + "--trait trait")["cross_validated"] < 0.1);
+  check_contains(space.said(), {"50 training samples have the very values of another"});
+
+  // A second biopsy is close to the first, but only --patient can tell that.
+  space.edit("expression.tsv", "expression.tsv", [](Index row, Index column, std::string& cell) {
+    if (row == 1 && column > 0) cell = std::to_string(column);
+  });
   CHECK(space.discover(tables + "--trait trait")["cross_validated"] > 0.5);
+  CHECK(space.discover(tables + "--trait trait --patient patient")["cross_validated"] < 0.1);
+  space.edit("validation-clinical.tsv", "validation-clinical.tsv",
+             [](Index row, Index column, std::string& cell) {
+               if (column == 4) cell = row == 0 ? "patient" : std::to_string(row + 40);
+             });
+  CHECK(space.discover(tables + second_cohort +
+                       "--trait trait --patient patient")["validation"][0]["samples"] == 70);
 }
 
 TEST_CASE("Bad input ends with its cause and no output", "[programs]") {
@@ -190,4 +204,19 @@ TEST_CASE("On lymphoma the gap between apparent and real is plain", "[data]") {
   CHECK(gap(summary["validation"][0]["value"], 0.55) < 0.015);
   CHECK(summary["cross_validated"] < 0.62);
   check_contains(space.said(), {"does not beat plain BLUP"});
+}
+
+TEST_CASE("A tiny or useless validation claims nothing", "[programs]") {
+  const Workspace space;
+  simulate(space, "--heritability 0 --seed " + std::to_string(GENERATE(1, 2, 3)));
+  const auto refitted =
+      space.discover(tables + survival + second_cohort)["validation"][0]["refitted"];
+  CHECK(refitted.contains("own_median") == (refitted["value"] > 0.5));
+
+  CHECK_FALSE(space.run("simulate-cohort --out ."));
+  REQUIRE(space.run("simulate-cohort --out . --samples 60 --features 50 --validation-samples 6"));
+  space.check_fails(tables + survival + second_cohort, {"too few to align", "--no-align"});
+  CHECK(space.discover(tables + survival + second_cohort +
+                       "--no-align")["validation"][0]["samples"] == 6);
+  check_contains(space.said(), {"too small to tell"});
 }

@@ -41,8 +41,8 @@ TEST_CASE("No metric flips its direction or invents a value", "[stats]") {
   CHECK(oc::auc(oc::Binary({1, 0, 0}), vec({3e-11, 1e-11, 2e-11})) == 1);
   CHECK(oc::auc(oc::Binary({1, 0, 0, 1}), vec({1, 2, 3, 2})) == 0.125);
   CHECK_FALSE(oc::is_defined(oc::auc(oc::Binary({1, 1, 1}), vec({1, 2, 3}))));
-  CHECK(oc::r2(oc::Continuous({1, 2, 3}), vec({3, 2, 1})) == -3);
-  CHECK_FALSE(oc::is_defined(oc::r2(oc::Continuous({0.1, 0.1, 0.1}), vec({3, 2, 1}))));
+  CHECK(oc::r2(oc::Continuous({1, 2, 3}), vec({3, 2, 1})).value == -3);
+  CHECK_FALSE(oc::is_defined(oc::r2(oc::Continuous({0.1, 0.1, 0.1}), vec({3, 2, 1})).value));
   check_refused([&] { oc::concordance(y, vec({1, oc::undefined})); }, {"risk[1]", "finite"});
 }
 
@@ -62,4 +62,15 @@ TEST_CASE("The median equals the middle of the sorted values, ties or not", "[st
     const Indices order = oc::rising_order(values);
     CHECK(oc::median(values) == (values[order[size / 2]] + values[order[(size - 1) / 2]]) / 2);
   }
+}
+
+TEST_CASE("The interval of r2 covers the truth", "[stats]") {
+  oc::Random random(1);
+  int covered = 0;
+  for (int trial = 0; trial < 1000; ++trial) {
+    const Vector signal = random.normals(200, 1);
+    const oc::Estimate estimate = oc::r2(oc::Continuous(signal + random.normals(200, 1)), signal);
+    covered += estimate.lower < 0.5 && 0.5 < estimate.upper ? 1 : 0;
+  }
+  CHECK(std::abs(covered - 950) < 25);
 }

@@ -57,6 +57,7 @@ TEST_CASE("Every step of the library conforms", "[workflow]") {
   CHECK(conformance_failures<Continuous>(oc::tune(
             {1, 4}, [](int keep) { return oc::Screen{.keep = keep} | oc::Blup{}; })) == none);
   CHECK(conformance_failures<oc::Survival>(oc::Cox{}) == none);
+  CHECK(conformance_failures<oc::Survival>(oc::Screen{.keep = 3} | oc::Cox{}) == none);
   CHECK(conformance_failures<oc::Survival>(oc::RelapseTrait{} | oc::Blup{}) == none);
   CHECK(conformance_failures<oc::Survival>(oc::DevianceResiduals{} | oc::Blup{}) == none);
 }

@@ -17,7 +17,7 @@ TEST_CASE("Each fold is a fit on the other samples", "[workflow]") {
     for (const Index j : model.features()) frequency[j] += 0.2;
   }
   CHECK(gap(cv.selection_frequency, frequency) < 1e-15);
-  CHECK(gap(cv.estimate.value, oc::r2(cohort.trait, cv.held_out_scores())) < 1e-14);
+  CHECK(gap(cv.estimate.value, oc::r2(cohort.trait, cv.held_out_scores()).value) < 1e-14);
 }
 
 TEST_CASE("The interval is Nadeau and Bengio's, and undefined folds are counted", "[workflow]") {
@@ -37,7 +37,7 @@ TEST_CASE("The interval is Nadeau and Bengio's, and undefined folds are counted"
   CHECK(gap(lead.upper, 0.125 + 3.182446305284263 * standard_error) < 1e-12);
   const oc::CrossValidation single = oc::cross_validate(toy::UseColumn{}, x, y, oc::LeaveOneOut{});
   CHECK_FALSE(oc::is_defined(single.estimate.value));
-  check_refused([&] { oc::paired_difference(cv, single); }, {"same metric, splitter and seed"});
+  check_refused([&] { oc::paired_difference(cv, single); }, {"splitter and seed"});
 }
 
 TEST_CASE("Leave-one-out r2 of the mean is slightly negative, never flattering", "[workflow]") {
@@ -117,4 +117,23 @@ TEST_CASE("Permutations move whole patients", "[workflow]") {
   const Indices rows = oc::detail::permuted_rows(groups, oc::Random(GENERATE(range(0, 5))));
   CHECK(oc::complement(rows, 8).empty());
   CHECK(oc::Continuous(Vector::Zero(8)).grouped_by(groups).select_rows(rows).groups() == groups);
+}
+
+TEST_CASE("The interval of r2 does not carry the spread of the trait between folds", "[workflow]") {
+  const oc::Continuous y(oc::Random(1).normals(200, 1));
+  const oc::Estimate of_mean = oc::cross_validate(toy::Mean{}, Matrix(200, 0), y).estimate;
+  CHECK(of_mean.upper - of_mean.lower < 0.06);
+  const oc::Continuous on_the_mean({-1, 0, 1});
+  CHECK(gap(oc::cross_validate(toy::UseColumn{}, vec({-1, 1, 1}), on_the_mean, oc::LeaveOneOut{})
+                .estimate.value,
+            0.5) < 1e-9);
+}
+
+TEST_CASE("An error inside a fold says so", "[workflow]") {
+  check_refused(
+      [] {
+        oc::cross_validate(oc::Blup{}, vec({1, 2, 3, 5}), oc::Continuous({1, 2, 3, 4}),
+                           oc::KFold{.folds = 2});
+      },
+      {"2 samples", "in fold 1 of 2", "2 of 4"});
 }

@@ -113,3 +113,19 @@ TEST_CASE("A panel selects by name", "[workflow]") {
   CHECK(oc::fit(oc::Panel{{"gene07", "gene02", "gene07"}}, cohort.x).features() == Indices{6, 1});
   check_refused([&] { oc::fit(oc::Panel{{"TP53"}}, cohort.x); }, {"lacks 'TP53'"});
 }
+
+TEST_CASE("A covariate without a name leaves the genes matched by name", "[workflow]") {
+  const auto cohort = pipeline_cohort();
+  const Vector age = oc::Random(1).normals(60, 1);
+  const auto model = oc::fit(oc::Blup{}, oc::with_covariates(cohort.x, age), cohort.trait);
+  const oc::Features shuffled = cohort.x.select_columns(oc::Random(2).permutation(40));
+  CHECK(model.predict(oc::with_covariates(shuffled, age)) ==
+        model.predict(oc::with_covariates(cohort.x, age)));
+}
+
+TEST_CASE("A selector on nothing but covariates is refused", "[workflow]") {
+  const auto cohort = pipeline_cohort();
+  const auto twice =
+      oc::on_columns({0, 1}, oc::Screen{.keep = 1}) | oc::on_columns({5, 6}, oc::Screen{.keep = 1});
+  check_refused([&] { oc::fit(twice, cohort.x, cohort.trait); }, {"each_block"});
+}

@@ -85,19 +85,23 @@ class Axis {
     return lacking;
   }
 
-  /// One axis after the other. It has names only if all parts that are not empty have them.
+  /// One axis after the other. Beside parts with names, entries without are named "unnamed 0",
+  /// "unnamed 1" and so on, so that the others are still matched by name.
   static Axis join(const std::vector<Axis>& parts) {
     Index size = 0;
-    bool named = true;
+    bool named = false;
     for (const Axis& part : parts) {
       size += part.size();
-      named = named && (part.has_names() || part.size() == 0);
+      named = named || (part.has_names() && part.size() > 0);
     }
     if (!named) return Axis(size);
     Names names;
     names.reserve(size);
+    Index unnamed = 0;
     for (const Axis& part : parts) {
-      for (Index i = 0; i < part.size(); ++i) names.push_back(part.name(i));
+      for (Index i = 0; i < part.size(); ++i) {
+        names.push_back(part.has_names() ? part.name(i) : detail::concat("unnamed ", unnamed++));
+      }
     }
     return Axis(std::move(names));
   }

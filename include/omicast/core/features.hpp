@@ -26,8 +26,9 @@ concept DenseMatrix =
 /// A read-only view of a matrix with samples in rows, and the type that every step takes. Taking
 /// rows or columns, joining and mapping copy no values; algorithms read a few columns at a time.
 ///
-/// A named matrix, `Map` or block is borrowed and must outlive the view. A temporary matrix or an
-/// unevaluated expression is owned.
+/// A matrix passed as a temporary, or an expression that needs evaluating, is owned. All else is
+/// borrowed, as by `Eigen::Ref`, and must outlive the view. That includes a block or transpose of a
+/// temporary: to keep one beyond the statement, use `Features::owning`.
 class Features {
  public:
   /// The block number of clinical covariates, which selection passes by and no model shrinks.
@@ -48,6 +49,12 @@ class Features {
       const auto owned = std::make_shared<const Plain>(std::forward<X>(x));
       source_ = strided(*owned, owned);
     }
+  }
+
+  /// A view of its own copy of `x`.
+  template <DenseMatrix X>
+  static Features owning(const X& x) {
+    return typename X::PlainObject(x);
   }
 
   Features(ColumnSource::Pointer source, Axis samples, Axis features)

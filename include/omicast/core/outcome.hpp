@@ -60,9 +60,17 @@ class Grouped {
   [[nodiscard]] Derived grouped_by(const Labels& labels) const {
     Derived outcome = self();
     check_size("grouped_by", "labels", std::ssize(labels), outcome.size());
-    std::map<std::ranges::range_value_t<Labels>, Index> numbers;
+    // C strings are to be compared by their text, not by their address.
+    using Label = std::ranges::range_value_t<Labels>;
+    std::map<std::conditional_t<std::is_convertible_v<Label, std::string_view>, std::string, Label>,
+             Index>
+        numbers;
     outcome.groups_.clear();
     for (const auto& label : labels) {
+      if constexpr (std::floating_point<Label>) {
+        if (std::isnan(label))
+          fail("grouped_by", "the label of sample ", outcome.groups_.size(), " is NaN");
+      }
       outcome.groups_.push_back(numbers.emplace(label, std::ssize(numbers)).first->second);
     }
     return outcome;

@@ -46,19 +46,11 @@ inline bool can_hold_out(const Matrix& basis, const Indices& rows) {
 
 }  // namespace detail
 
-/// Exact leave-one-out errors, (P y)_i / P_ii, at the cost of one fit.
-inline Press press(const MixedModel& model, double lambda, const Run& run = {}) {
-  const detail::Trait& y = model.trait();
-  const detail::Projection p(model, lambda, y.fixed().basis(), run);
-  const Vector errors = p.times(y.residual()).cwiseQuotient(p.diagonal());
-  return detail::press_of(y.values(), (y.judged().array() > 0).select(errors, undefined));
-}
-
 /// Exact k-fold errors, (P_BB)^-1 (P y)_B for each held-out block B. No sample may be in two.
 inline Press k_fold_press(const MixedModel& model, double lambda, const Splits& splits,
                           const Run& run = {}) {
   const detail::Trait& y = model.trait();
-  detail::check_splits("k_fold_press", splits, index_range(0, y.size()));
+  detail::check_splits("k_fold_press", splits, y.groups());
   Indices all;
   for (const Split& split : splits) all.insert(all.end(), split.test.begin(), split.test.end());
   if (detail::without_repeats(all) != all) {
@@ -74,6 +66,19 @@ inline Press k_fold_press(const MixedModel& model, double lambda, const Splits& 
     for (Index k = 0; k < block.size(); ++k) errors[rows[k]] = block[k];
   });
   return detail::press_of(y.values(), errors);
+}
+
+/// Exact leave-one-out errors, (P y)_i / P_ii, at the cost of one fit. A patient with
+/// several samples (`grouped_by`) is left out whole.
+inline Press press(const MixedModel& model, double lambda, const Run& run = {}) {
+  const detail::Trait& y = model.trait();
+  if (std::ranges::max(y.groups()) + 1 < y.size()) {
+    const Splits patients = LeaveOneOut::split(Continuous(y.values()).grouped_by(y.groups()), 0);
+    return k_fold_press(model, lambda, patients, run);
+  }
+  const detail::Projection p(model, lambda, y.fixed().basis(), run);
+  const Vector errors = p.times(y.residual()).cwiseQuotient(p.diagonal());
+  return detail::press_of(y.values(), (y.judged().array() > 0).select(errors, undefined));
 }
 
 /// The hat-matrix form of Li et al. (2021), e_i / (1 - h_ii) with H = lambda K V^-1. Use it only to

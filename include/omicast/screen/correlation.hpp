@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <omicast/core/columns.hpp>
 #include <omicast/core/covariate_basis.hpp>
+#include <omicast/survival/traits.hpp>
 #include <omicast/workflow/step.hpp>
 
 namespace omicast {
@@ -27,7 +28,8 @@ inline Vector feature_correlations(const Features& x, const Continuous& y, const
   return correlations;
 }
 
-/// Scores a feature by the size of its correlation with a trait or a class.
+/// Scores a feature by the size of its correlation with a trait, a class, or the deviance residuals
+/// of survival.
 struct Correlation {
   Vector operator()(const Features& x, const Continuous& y, const Run& run) const {
     return feature_correlations(x, y, run).cwiseAbs();
@@ -35,6 +37,10 @@ struct Correlation {
 
   Vector operator()(const Features& x, const Binary& y, const Run& run) const {
     return (*this)(x, Continuous(y.labels()), run);
+  }
+
+  Vector operator()(const Features& x, const Survival& y, const Run& run) const {
+    return (*this)(x, DevianceResiduals::training_set(y, run).outcome, run);
   }
 };
 

@@ -17,6 +17,7 @@ concept FeatureScore = requires(const S& score, const Features& x, const Y& y, c
 
 /// The best `most` omics columns that have a score, best first. Ties go to the earlier column.
 inline Indices rank_features(const Features& x, Vector scores, Index most) {
+  detail::check_at_least("rank_features", "most", most, 0);
   detail::check_size("rank_features", "scores", scores.size(), x.cols());
   for (const Index j : x.covariate_columns()) scores[j] = undefined;
   Indices ranking = rising_order(-scores);

@@ -2,16 +2,22 @@
 
 #include <omicast/core/outcome.hpp>
 #include <omicast/stats/descriptive.hpp>
+#include <omicast/stats/distributions.hpp>
 
 namespace omicast {
 
-/// 1 - SSE/SST. It is negative for predictions worse than the mean, which a squared correlation
-/// would hide. Undefined for a constant trait.
-inline double r2(const Continuous& y, const Vector& predictions) {
+/// 1 - SSE/SST, with its delta-method standard error. It is negative for predictions worse than the
+/// mean, which a squared correlation would hide. Undefined for a constant trait.
+inline Estimate r2(const Continuous& y, const Vector& predictions) {
   detail::check_size("r2", "predictions", predictions.size(), y.size());
   detail::check_finite("r2", "predictions", predictions);
   const double total = sum_of_squares(y.values());
-  return total > 0 ? 1 - (y.values() - predictions).squaredNorm() / total : undefined;
+  if (total == 0) return {};
+  const Vector errors = (y.values() - predictions).cwiseAbs2();
+  const Vector deviations = (y.values().array() - y.values().mean()).square();
+  const double unexplained = errors.sum() / total;
+  const double standard_error = (errors - unexplained * deviations).norm() / total;
+  return detail::clamped(detail::symmetric_interval(1 - unexplained, standard_error), -infinity, 1);
 }
 
 }  // namespace omicast

@@ -16,12 +16,13 @@ struct CrossValidation {
     /// Of the samples in `test`.
     Vector scores{};
     double value = undefined;
+    double weight = 0;
     /// How many input columns the fold's model uses.
     Index features = 0;
   };
 
   MetricScale metric{};
-  /// The mean over the defined folds, weighted by their size. The interval allows for the overlap
+  /// The weighted mean over the defined folds. The interval allows for the overlap
   /// of training sets (Nadeau and Bengio 2003), and needs two defined folds.
   Estimate estimate{};
   std::vector<Fold> folds{};
@@ -51,22 +52,23 @@ namespace detail {
 inline Estimate mean_over_folds(const std::vector<CrossValidation::Fold>& folds, Index samples) {
   double count = 0;
   double tested = 0;
+  double weights = 0;
   double sum = 0;
   for (const auto& fold : folds) {
     if (!is_defined(fold.value)) continue;
     ++count;
     tested += static_cast<double>(fold.test.size());
-    sum += static_cast<double>(fold.test.size()) * fold.value;
+    weights += fold.weight;
+    sum += fold.weight * fold.value;
   }
-  const double mean = count > 0 ? sum / tested : undefined;
+  const double mean = count > 0 ? sum / weights : undefined;
   if (count < 2) return {.value = mean};
-  double spread = 0;
+  double variance = 0;
   for (const auto& fold : folds) {
     if (!is_defined(fold.value)) continue;
-    spread += static_cast<double>(fold.test.size()) * std::pow(fold.value - mean, 2);
+    variance += std::pow(count * fold.weight / weights * (fold.value - mean), 2) / (count - 1);
   }
   const double test_size = tested / count;
-  const double variance = spread / test_size / (count - 1);
   const double overlap = test_size / (static_cast<double>(samples) - test_size);
   return symmetric_interval(mean, std::sqrt(variance * (1 / count + overlap)),
                             student_975(count - 1));
@@ -83,9 +85,11 @@ CrossValidation judge_folds(const Y& y, const Splits& splits, std::vector<HeldOu
     auto& [scores, uses] = held_out[s];
     check_size("cross_validate", "scores returned", scores.size(), std::ssize(splits[s].test));
     check_finite("cross_validate", "the model's scores", scores);
-    const double value = metric.value(y.select_rows(splits[s].test), scores);
+    const Y tested = y.select_rows(splits[s].test);
+    const double value = metric.value(tested, scores);
     result.undefined_folds += is_defined(value) ? 0 : 1;
-    result.folds.push_back({splits[s], std::move(scores), value, std::ranges::count(uses, true)});
+    result.folds.push_back({splits[s], std::move(scores), value, metric.weight(tested),
+                            std::ranges::count(uses, true)});
     for (Index j = 0; j < std::ssize(uses); ++j) result.selection_frequency[j] += uses[j] ? 1 : 0;
   }
   result.selection_frequency /= static_cast<double>(splits.size());
@@ -118,9 +122,12 @@ CrossValidation cross_validate(const R& recipe, const Features& x, const Y& y,
 
 /// By how much `a` beats `b`, fold by fold. Both must have used the same folds and metric.
 inline Estimate paired_difference(const CrossValidation& a, const CrossValidation& b) {
-  if (a.metric.name != b.metric.name ||
-      !std::ranges::equal(a.folds, b.folds, {}, &Split::test, &Split::test)) {
-    detail::fail("paired_difference", "a and b must have the same metric, splitter and seed");
+  const auto same = [](const auto& one, const auto& other) {
+    return one.test == other.test && one.weight == other.weight;
+  };
+  if (a.metric.name != b.metric.name || !std::ranges::equal(a.folds, b.folds, same)) {
+    detail::fail("paired_difference",
+                 "a and b must have the same outcome, metric, splitter and seed");
   }
   std::vector<CrossValidation::Fold> folds = a.folds;
   for (Index s = 0; s < std::ssize(folds); ++s) folds[s].value -= b.folds[s].value;

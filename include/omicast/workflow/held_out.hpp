@@ -29,7 +29,16 @@ std::vector<HeldOut> refit_folds(const R& recipe, const Features& x, const Y& y,
     folds[s] = {model.predict(x.select_rows(splits[s].test)), std::vector<bool>(x.cols())};
     for (const Index j : inputs) folds[s].uses[j] = true;
   };
-  parallel_for(std::ssize(splits), run, refit, "folds");
+  const auto refit_or_explain = [&](Index s, const Run& fold_run) {
+    try {
+      refit(s, fold_run);
+    } catch (const InputError& error) {
+      throw InputError(detail::concat(error.what(), " (in fold ", s + 1, " of ", splits.size(),
+                                      ", which holds out ", splits[s].test.size(), " of ", y.size(),
+                                      " samples)"));
+    }
+  };
+  parallel_for(std::ssize(splits), run, refit_or_explain, "folds");
   return folds;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <omicast/core/outcome.hpp>
 #include <omicast/stats/concordance.hpp>
@@ -22,16 +23,25 @@ template <Outcome Y>
 struct Metric {
   MetricScale scale{};
   std::function<double(const Y& held_out, const Vector& scores)> value{};
+  /// How much a fold counts in the mean.
+  std::function<double(const Y& held_out)> weight = [](const Y& y) {
+    return static_cast<double>(y.size());
+  };
 };
 
-/// r2. Each fold's squared error is set against the variance of the whole cohort, so the folds
-/// average to 1 - SSE/SST however small they are.
+/// r2. A fold's SST is taken about the mean of the whole cohort and is also its weight, so the
+/// folds average to the pooled 1 - SSE/SST however small they are.
 inline Metric<Continuous> default_metric(const Continuous& cohort) {
-  const double variance = sum_of_squares(cohort.values()) / static_cast<double>(cohort.size());
-  return {{.name = "r2", .highest = 1}, [variance](const Continuous& y, const Vector& scores) {
-            return variance > 0 ? 1 - (y.values() - scores).array().square().mean() / variance
-                                : undefined;
-          }};
+  const double mean = cohort.size() > 0 ? cohort.values().mean() : 0;
+  // A fold that lies exactly on the mean must not lose its errors.
+  const double least = 1e-15 * sum_of_squares(cohort.values());
+  const auto total = [=](const Continuous& y) {
+    return std::max((y.values().array() - mean).square().sum(), least);
+  };
+  const auto value = [=](const Continuous& y, const Vector& scores) {
+    return least > 0 ? 1 - (y.values() - scores).squaredNorm() / total(y) : undefined;
+  };
+  return {{.name = "r2", .highest = 1}, value, total};
 }
 
 inline Metric<Binary> default_metric(const Binary& /*cohort*/) {

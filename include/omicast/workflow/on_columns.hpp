@@ -75,6 +75,11 @@ struct OnColumns {
                                                   const Run& run) const {
     detail::check_indices("on_columns", "columns", columns, x.cols());
     const Features own = x.select_columns(columns);
+    if (Selector<Inner, Y> && own.cols() > 0 && own.omics_columns().empty()) {
+      detail::fail("on_columns",
+                   "these columns are all covariates, which no selector drops; to select in "
+                   "several tables, use each_block");
+    }
     auto model = detail::fit_step(step, own, y, run);
     Indices outputs = index_range(0, Features(model.transform(own)).cols());
     return {{{columns, std::move(model), std::move(outputs), std::nullopt}},

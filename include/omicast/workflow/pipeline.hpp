@@ -116,10 +116,8 @@ struct Pipeline {
   template <Outcome Y>
     requires TrainingStep<First, Y> && Recipe<Rest, detail::TrainedOutcome<First, Y>>
   [[nodiscard]] auto fit(const Features& x, const Y& y, const Run& run) const {
-    const auto [rows, outcome] = first.training_set(y, run.for_task(0));
-    // A sample that is drawn twice counts as one patient, like those that `y` already groups.
-    const auto grouped = outcome.grouped_by(detail::pick(y.groups(), rows));
-    auto model = detail::fit_step(rest, x.select_rows(rows), grouped, run.for_task(1));
+    const auto [rows, outcome] = omicast::training_set(first, y, run.for_task(0));
+    auto model = detail::fit_step(rest, x.select_rows(rows), outcome, run.for_task(1));
     return PipelineModel(Unchanged{}, std::move(model), x.cols(), x.cols());
   }
 };

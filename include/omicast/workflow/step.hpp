@@ -76,6 +76,15 @@ concept TrainingStep = Outcome<Y> && requires(const R& recipe, const Y& y, const
   { recipe.training_set(y, run).rows } -> std::convertible_to<Indices>;
 };
 
+/// The step's training set, with the patient groups of `y`. A sample drawn twice is one patient.
+template <Outcome Y, TrainingStep<Y> R>
+auto training_set(const R& step, const Y& y, const Run& run = {}) {
+  auto set = step.training_set(y, run);
+  detail::check_indices("training_set", "rows", set.rows, y.size());
+  set.outcome = set.outcome.grouped_by(detail::pick(y.groups(), set.rows));
+  return set;
+}
+
 namespace detail {
 
 /// The input columns that a predictor reads: those it declares with `inputs()`, or else all.

@@ -10,7 +10,9 @@ namespace omicast::detail {
 class Trait {
  public:
   Trait(std::string_view where, const Continuous& y, const Features& covariates)
-      : values_(y.values()), fixed_(where, covariates, enough(where, y.size(), 1)) {
+      : values_(y.values()),
+        groups_(y.groups()),
+        fixed_(where, covariates, enough(where, y.size(), 1)) {
     enough(where, y.size(), fixed_.rank());
     residual_ = fixed_.residual(values_);
     const double size = residual_.squaredNorm();
@@ -24,6 +26,7 @@ class Trait {
 
   [[nodiscard]] Index size() const { return values_.size(); }
   [[nodiscard]] const Vector& values() const { return values_; }
+  [[nodiscard]] const Indices& groups() const { return groups_; }
   [[nodiscard]] const CovariateBasis& fixed() const { return fixed_; }
   [[nodiscard]] double degrees_of_freedom() const {
     return static_cast<double>(size() - fixed_.rank());
@@ -59,6 +62,7 @@ class Trait {
   }
 
   Vector values_;
+  Indices groups_;
   CovariateBasis fixed_;
   Vector residual_;
   Vector unexplained_;
