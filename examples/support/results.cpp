@@ -72,6 +72,11 @@ oc::Names verdict(const Study& study, const Results& results) {
   for (const MethodResult& other : results.methods) {
     if (other.is_baseline) sentences.push_back(against_baseline(method, other));
   }
+  if (const auto* y = std::get_if<oc::Continuous>(&study.training.y)) {
+    sentences.push_back(concat("Its held-out scores correlate with the trait at r = ",
+                               decimals(oc::correlation(y->values(), nested.held_out_scores())),
+                               "; r2 also asks that they be on the right scale."));
+  }
   if (nested.undefined_folds > 0) {
     sentences.push_back(concat(nested.undefined_folds, " of ", nested.folds.size(),
                                " folds had no pair of patients to compare and do not count."));

@@ -64,6 +64,10 @@ inline void check_kernel_size(std::string_view where, Index samples) {
   fail(where, "a kernel on ", samples, " samples is needed; the limit is ", most_kernel_samples);
 }
 
+[[noreturn]] inline void refuse_indefinite_kernel() {
+  fail("Kernel", "it has a negative eigenvalue; it must be positive semi-definite");
+}
+
 /// The lower triangle of Z Z' over some columns of `x`, a cache-sized panel at a time.
 inline Matrix partial_gram(std::string_view where, const Features& x, Index first, Index count,
                            Scaling scaling, const Run& run, Moments* moments = nullptr) {

@@ -38,7 +38,7 @@ class MixedModel {
         mean_diagonal_(kernel.matrix().diagonal().mean()) {
     detail::check_size(where, "samples in the kernel", kernel.size(), y.size());
     detail::check_kernel_size(where, kernel.size());
-    if (mean_diagonal_ <= 0 && !kernel.matrix().isZero(0)) refuse_indefinite_kernel();
+    if (mean_diagonal_ <= 0 && !kernel.matrix().isZero(0)) detail::refuse_indefinite_kernel();
   }
 
   [[nodiscard]] Index size() const { return trait_.size(); }
@@ -69,10 +69,6 @@ class MixedModel {
     const double sd = moments_[j].sd;
     if (sd == 0) return 0;
     return scaling_ == Scaling::z_score ? normalizer_ / sd / sd : normalizer_;
-  }
-
-  [[noreturn]] static void refuse_indefinite_kernel() {
-    detail::fail(where, "the kernel has a negative eigenvalue; it must be positive semi-definite");
   }
 
  private:

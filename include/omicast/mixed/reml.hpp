@@ -79,7 +79,7 @@ inline MixedFit reml(const MixedModel& model, Likelihood kind = Likelihood::reml
   const double unit = model.mean_diagonal() > 0 ? 1 / model.mean_diagonal() : 0;
   const auto deviance = [&](const Vector& log_lambdas) {
     const auto terms = likelihood.terms(unit * log_lambdas.array().exp(), run);
-    if (!terms.log_determinant.allFinite()) MixedModel::refuse_indefinite_kernel();
+    if (!terms.log_determinant.allFinite()) detail::refuse_indefinite_kernel();
     return Vector((restricted ? terms.restricted_log_determinant : terms.log_determinant).array() +
                   df * terms.quadratic.array().log());
   };

@@ -22,7 +22,7 @@ struct CohortDesign {
   /// variance of each.
   double pathway_share = 0.4;
   /// The share of the trait's variance that they explain. 0 gives outcomes of pure noise.
-  double heritability = 0.6;
+  double heritability = 0.8;
   /// Latent factors make the features correlate, as genes do. They explain `factor_share` of each
   /// feature's variance.
   Index factors = 10;

@@ -5,6 +5,7 @@
 #include <omicast/mixed/detail/band_likelihood.hpp>
 #include <omicast/mixed/detail/curve_stretch.hpp>
 #include <omicast/mixed/detail/prefix_sweep.hpp>
+#include <omicast/mixed/kernel.hpp>
 #include <tuple>
 #include <utility>
 #include <vector>

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <omicast/mixed/detail/projection.hpp>
+#include <omicast/mixed/detail/dense_projection.hpp>
 #include <omicast/mixed/detail/ranked_features.hpp>
 #include <utility>
 
