@@ -68,8 +68,9 @@ class Grouped {
     outcome.groups_.clear();
     for (const auto& label : labels) {
       if constexpr (std::floating_point<Label>) {
-        if (std::isnan(label))
+        if (std::isnan(label)) {
           fail("grouped_by", "the label of sample ", outcome.groups_.size(), " is NaN");
+        }
       }
       outcome.groups_.push_back(numbers.emplace(label, std::ssize(numbers)).first->second);
     }

@@ -125,8 +125,9 @@ class DelimitedFile {
       const bool is_short = std::ssize(cells) == width - 1 && filled == width;
       // A comment or a title has the header below it, where a header has data.
       const bool is_comment = cells.front().raw.starts_with('#');
-      if (is_comment && (std::ssize(cells) != width || rows_[row + 1].text.starts_with('#')))
+      if (is_comment && (std::ssize(cells) != width || rows_[row + 1].text.starts_with('#'))) {
         continue;
+      }
       if ((is_comment || is_short) && !has_number(row + 1)) continue;
       if (is_short) cells.insert(cells.begin(), Cell{});
       const Index named = std::count_if(cells.begin() + 1, cells.end(),

@@ -63,8 +63,9 @@ inline int trust_in(const io::ClinicalTable& clinical, Index column) {
   if (!clinical.is_numeric(column)) return 3;
   const std::string heading = io::lower_case(clinical.header()[column]);
   for (const std::string_view word : {"id", "sample", "patient", "subject", "barcode", "name"}) {
-    if (heading == word || heading == concat(word, "id") || heading.ends_with(concat("_", word)))
+    if (heading == word || heading == concat(word, "id") || heading.ends_with(concat("_", word))) {
       return 3;
+    }
   }
   if (column == 0) return is_counter(clinical.texts(0)) ? 1 : 2;
   return column == 1 && clinical.header().front().empty() ? 2 : 0;
@@ -79,8 +80,9 @@ inline std::vector<SampleMatch> possible_matches(const Features& table,
     for (Index column = 0; column < std::ssize(clinical.header()); ++column) {
       SampleMatch match{.column = column, .in_rows = in_rows, .trust = trust_in(clinical, column)};
       if (match.trust == 0) continue;
-      for (const std::string& text : clinical.texts(column))
+      for (const std::string& text : clinical.texts(column)) {
         match.samples.push_back(index.find(text));
+      }
       Indices found = match.samples;
       std::erase(found, Axis::absent);
       match.share =
@@ -108,8 +110,9 @@ inline SampleMatch match_samples(const io::FeatureTable& table, const io::Clinic
   const SampleMatch& best = *std::ranges::max_element(matches, {}, merit);
   for (const SampleMatch& other : matches) {
     if (merit(other) != merit(best) ||
-        (other.in_rows == best.in_rows && other.samples == best.samples))
+        (other.in_rows == best.in_rows && other.samples == best.samples)) {
       continue;
+    }
     const auto describe = [&](const SampleMatch& match) {
       return concat("column '", clinical.header()[match.column], "' matches the ",
                     match.in_rows ? "rows" : "header");

@@ -16,8 +16,9 @@ inline Vector feature_correlations(const Features& x, const Continuous& y, const
   detail::check_cohort(where, x, y);
   const detail::CovariateBasis covariates(where, x.select_columns(x.covariate_columns()), y.size());
   const Vector trait = covariates.residual(y.values()).normalized();
-  if (trait.squaredNorm() == 0)
+  if (trait.squaredNorm() == 0) {
     detail::fail(where, "y is constant, or wholly explained by the covariates");
+  }
   Vector correlations(x.cols());
   for_each_column(x, run, [&](Index j, ColumnRef values) {
     const double sd = detail::center(where, x, j, values).sd;

@@ -104,8 +104,9 @@ class PartialLikelihood {
       sum *= sets.rescale[s];
       for (Index i = step.first; i < step.end - step.events; ++i) sum += sets.risk[i];
       for (Index i = step.end - step.events; i < step.end; ++i) failing += sets.risk[i];
-      for (Index k = 0; k < step.events; ++k)
+      for (Index k = 0; k < step.events; ++k) {
         sets.totals[event++] = sum + present(step, k) * failing;
+      }
       sum += failing;
     }
     return sets;
@@ -123,8 +124,9 @@ class PartialLikelihood {
         hazard += rise;
         on_failing += present(step, k) * rise;
       }
-      for (Index i = step.first; i < step.end; ++i)
+      for (Index i = step.first; i < step.end; ++i) {
         expected[i] *= i < step.end - step.events ? hazard : on_failing;
+      }
       hazard *= sets.rescale[s];
     }
     return expected;
@@ -148,13 +150,15 @@ class PartialLikelihood {
       if (sets.rescale[s] != 1) at_risk *= sets.rescale[s];
       for (Index i = step.first; i < step.end; ++i) at_risk += sets.risk[i] * x_.col(i);
       failing = sets.risk[step.end - 1] * x_.col(step.end - 1);
-      for (Index i = step.end - step.events; i < step.end - 1; ++i)
+      for (Index i = step.end - step.events; i < step.end - 1; ++i) {
         failing += sets.risk[i] * x_.col(i);
+      }
       for (Index k = 0; k < step.events; ++k) {
         const Index slot = event % panel;
         work.col(slot) = (at_risk - (1 - present(step, k)) * failing) * (1 / sets.totals[event++]);
-        if (slot + 1 == panel || event == events_)
+        if (slot + 1 == panel || event == events_) {
           add_abt(sum, work.leftCols(slot + 1), work.leftCols(slot + 1), -1);
+        }
       }
     }
     mirror_lower(sum);
