@@ -1,4 +1,6 @@
-#include <omicast/io/io.hpp>
+#include <fstream>
+#include <omicast/io/feature_table.hpp>
+#include <omicast/io/tsv.hpp>
 #include <random>
 
 #include "shapes.hpp"

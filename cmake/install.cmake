@@ -4,7 +4,7 @@ set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/omicast)
 install(DIRECTORY include/omicast DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
-# One export for each library, so that only those who ask for io need zlib.
+# One export for each library, so that only those who ask for io need its dependencies.
 foreach(library omicast omicast_io)
   if(TARGET ${library})
     install(TARGETS ${library} EXPORT ${library}-targets)

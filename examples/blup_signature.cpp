@@ -2,8 +2,6 @@
 // each judged by nested cross-validation.
 
 #include <CLI/CLI.hpp>
-#include <iostream>
-#include <omicast/io/output_folder.hpp>
 #include <omicast/omicast.hpp>
 #include <optional>
 #include <string>
@@ -11,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "blup_search.hpp"
 #include "support/program.hpp"
 #include "support/results.hpp"
 #include "support/study.hpp"
@@ -25,7 +24,6 @@ using support::Study;
 
 struct Options {
   support::StudyOptions study;
-  std::string signature;
   oc::Names panels;
   std::string survival_trait = "relapse";
   std::optional<double> horizon;
@@ -37,9 +35,6 @@ struct Options {
 
 void declare_flags(CLI::App& app, Options& options) {
   support::add_study_flags(app, options.study);
-  app.add_option("--signature", options.signature,
-                 "Skip selection and fit this panel, one name a line")
-      ->type_name("FILE");
   app.add_option("--panel", options.panels,
                  "A panel to set beside random ones of its size; repeatable")
       ->type_name("FILE")
@@ -106,50 +101,42 @@ using Selector = oc::AnyTransformer<oc::Continuous>;
 struct Method {
   std::string name;
   std::string title;
+  std::string explanation;
   Selector selector;
   bool is_baseline = false;
 };
 
-std::vector<Method> choose_methods(const Options& options, const Study& study) {
+std::vector<Method> choose_methods(const Study& study) {
   std::vector<Method> methods;
-  if (options.signature.empty()) {
-    methods.push_back(
-        {"forward_selection", "forward selection", oc::each_block(oc::ForwardSelection{})});
-    methods.push_back({"top_n", "top-N", oc::each_block(oc::TopN{})});
+  if (study.panel.empty()) {
+    methods.push_back({"forward_selection", "forward selection",
+                       "adds features one at a time while they improve the fit",
+                       oc::each_block(oc::ForwardSelection{})});
+    methods.push_back({"top_n", "top-N", "takes those that correlate most with the outcome",
+                       oc::each_block(oc::TopN{})});
   } else {
+    methods.push_back({"panel", "given panel", "", oc::Panel{study.panel}});
+  }
+  methods.push_back({"blup", "plain BLUP",
+                     "selects nothing, and gives every feature a small weight", oc::KeepAll{},
+                     true});
+  if (!study.coding.columns().empty()) {
     methods.push_back(
-        {"panel", "given panel", oc::Panel{support::read_panel(options.signature, study)}});
-  }
-  methods.push_back({"blup", "plain BLUP", oc::KeepAll{}, true});
-  if (!options.study.covariates.empty()) {
-    methods.push_back({"covariates", "the covariates alone", oc::Panel{}, true});
-  }
-  for (Method& method : methods) {
-    if (options.study.impute) method.selector = oc::ImputeMean{} | method.selector;
+        {"covariates", "the covariates alone", "use no omics data", oc::Panel{}, true});
   }
   return methods;
 }
 
-/// The features with their gaps filled, for the paper's statistics, which take no recipe.
-oc::Features filled(const oc::Features& x, const Options& options) {
-  return options.study.impute ? oc::fit(oc::ImputeMean{}, x, options.run).transform(x) : x;
+/// Everything from the values as they were given to the score.
+template <oc::Outcome Y>
+auto whole_recipe(const Study& study, const TrainingTrait& trait, const Method& method) {
+  return study.preparation<Y>() | trait | method.selector | oc::Blup{};
 }
 
-template <oc::Outcome Y>
-support::MethodResult evaluate(const Method& method, bool gives_signature,
-                               const TrainingTrait& trait, Study& study, const Y& y,
-                               const Options& options) {
-  const oc::Run run = support::with_progress(options.run, method.title);
-  const oc::Features& x = study.training.x;
-  const auto recipe = trait | method.selector | oc::Blup{};
-  const auto fitted = oc::fit(recipe, x, y, run);
-  const oc::BlupModel& blup = fitted.model().last();
-
-  support::MethodResult result{.name = method.name,
-                               .title = method.title,
-                               .is_baseline = method.is_baseline,
-                               .model = {blup.intercept, fitted.features(), blup.coefficients},
-                               .apparent = support::judge(study.training, fitted.predict(x))};
+/// The frozen model's scores in each validation cohort that has its features.
+template <class Model>
+void validate(support::MethodResult& result, const oc::Fitted<Model>& fitted, bool is_required,
+              Study& study) {
   for (const support::Cohort& cohort : study.validation) {
     const oc::Names missing = cohort.x.features().missing(fitted.feature_names());
     if (missing.empty()) {
@@ -158,17 +145,37 @@ support::MethodResult evaluate(const Method& method, bool gives_signature,
     }
     const std::string problem =
         concat("it lacks ", missing.size(), " of the ", fitted.features().size(), " features of ",
-               method.title, " (", oc::detail::list_names(missing, 3),
+               result.title, " (", oc::detail::list_names(missing, 3),
                "); --shared-features trains on those that every cohort has");
-    if (gives_signature) fail(cohort.name, problem);
+    if (is_required) fail(cohort.name, problem);
     study.notes.push_back(concat(cohort.name, ": ", problem, "."));
     result.validation.emplace_back();
   }
-  result.nested = oc::cross_validate(recipe, x, y, options.folds, run);
+}
+
+template <oc::Outcome Y>
+support::MethodResult evaluate(const Method& method, bool gives_signature,
+                               const TrainingTrait& trait, Study& study, const Y& y,
+                               const Options& options, BlupSearch& search) {
+  const oc::Run run = support::with_progress(options.run, method.title);
+  const oc::Features& x = study.training.x;
+  const auto fitted = oc::fit(trait | method.selector | oc::Blup{}, x, y, run);
+  const oc::BlupModel& blup = fitted.model().last();
+  search.record(fitted.model().template step<1>());
+
+  support::MethodResult result{.name = method.name,
+                               .title = method.title,
+                               .explanation = method.explanation,
+                               .is_baseline = method.is_baseline,
+                               .model = {blup.intercept, fitted.features(), blup.coefficients},
+                               .apparent = support::judge(study.training, fitted.predict(x))};
+  validate(result, fitted, gives_signature, study);
+  result.nested =
+      oc::cross_validate(whole_recipe<Y>(study, trait, method), study.given, y, options.folds, run);
 
   const auto [rows, outcome] = trait.of(study.training);
-  const oc::MixedModel model(filled(x.select_rows(rows).select_columns(fitted.features()), options),
-                             outcome, oc::Scaling::z_score, run);
+  const oc::MixedModel model(x.select_rows(rows).select_columns(fitted.features()), outcome,
+                             oc::Scaling::z_score, run);
   result.details = {
       {"apparent_predictability", oc::press(model, blup.variance.lambda, run).predictability},
       {"heritability", blup.variance.heritability},
@@ -178,18 +185,42 @@ support::MethodResult evaluate(const Method& method, bool gives_signature,
   return result;
 }
 
+/// The cross-validated estimate of each omics block alone, beside the covariates.
+template <oc::Outcome Y>
+Json compare_blocks(const Study& study, const TrainingTrait& trait, const Method& method,
+                    const Y& y, const Options& options, BlupSearch& search) {
+  Json list = Json::array();
+  for (int b = 0; b < std::ssize(study.blocks) && study.blocks.size() > 1 && study.panel.empty();
+       ++b) {
+    const std::string& name = study.blocks[b].name;
+    oc::Indices columns = study.given.block_columns(b);
+    for (const oc::Index j : study.given.covariate_columns()) columns.push_back(j);
+    const oc::Estimate estimate =
+        oc::cross_validate(whole_recipe<Y>(study, trait, method),
+                           study.given.select_columns(columns), y, options.folds,
+                           support::with_progress(options.run, name + " alone"))
+            .estimate;
+    search.blocks_alone.push_back(estimate);
+    list.push_back({{"name", name},
+                    {"cross_validated", estimate.value},
+                    {"cross_validated_interval", {estimate.lower, estimate.upper}}});
+  }
+  return list;
+}
+
 /// The predictability of each named panel, beside that of random panels of its size.
 Json compare_panels(const Options& options, const Study& study, const TrainingTrait& trait,
-                    oc::Names& findings) {
+                    oc::Names& findings, BlupSearch& search) {
   Json list = Json::array();
   const auto [rows, y] = trait.of(study.training);
   for (const std::string& file : options.panels) {
-    const oc::Features x = filled(study.training.x.select_rows(rows), options);
-    const oc::Indices panel = x.features().find(support::read_panel(file, study));
+    const oc::Features x = study.training.x.select_rows(rows);
+    const oc::Indices panel = x.features().find(support::read_panel(file, x));
     const double own = oc::panel_press(x, y, panel, options.run).predictability;
     const oc::Vector random =
         oc::random_panel_predictability(x, y, {.size = std::ssize(panel)}, options.run);
     const oc::Index as_good = (random.array() >= own).count();
+    search.panels.push_back({support::short_name(file), std::ssize(panel), own, random.mean()});
     list.push_back({{"name", file},
                     {"features", panel.size()},
                     {"predictability", own},
@@ -208,8 +239,7 @@ Json compare_panels(const Options& options, const Study& study, const TrainingTr
 Json refit_in(const support::Cohort& cohort, const oc::Names& signature, const TrainingTrait& trait,
               const Options& options) {
   try {
-    const oc::Features panel =
-        filled(oc::fit(oc::Panel{signature}, cohort.x).model().transform(cohort.x), options);
+    const oc::Features panel = oc::fit(oc::Panel{signature}, cohort.x).model().transform(cohort.x);
     const oc::Vector scores = oc::refitted_scores(panel, trait.of(cohort), options.run);
     const double value = support::judge(cohort, scores).estimate.value;
     Json json{{"value", value}};
@@ -228,23 +258,27 @@ Json refit_in(const support::Cohort& cohort, const oc::Names& signature, const T
 template <oc::Outcome Y>
 support::Results discover(Study& study, const Y& y, const Options& options) {
   const TrainingTrait trait = choose_trait(options, study);
-  const std::vector<Method> methods = choose_methods(options, study);
+  const std::vector<Method> methods = choose_methods(study);
   support::Results results;
+  BlupSearch search;
   results.details = {{"training_samples", trait.of(study.training).rows.size()},
                      {"folds", options.folds.folds},
                      {"repeats", options.folds.repeats},
                      {"seed", options.run.seed},
-                     {"panels", compare_panels(options, study, trait, results.findings)}};
+                     {"panels", compare_panels(options, study, trait, results.findings, search)}};
   for (const Method& method : methods) {
-    results.methods.push_back(evaluate(method, results.methods.empty(), trait, study, y, options));
+    results.methods.push_back(
+        evaluate(method, results.methods.empty(), trait, study, y, options, search));
   }
-  if (!options.signature.empty()) {
+  results.details["blocks"] = compare_blocks(study, trait, methods.front(), y, options, search);
+  results.figures = search.figures(study, results.methods.front());
+  if (!study.panel.empty()) {
     results.findings.emplace_back(
         "The panel was given, so these figures hold only if it was chosen on other patients.");
   }
   if (options.permutations > 0) {
     const oc::PermutationTest test = oc::permutation_test(
-        trait | methods.front().selector | oc::Blup{}, study.training.x, y, options.folds,
+        whole_recipe<Y>(study, trait, methods.front()), study.given, y, options.folds,
         {options.permutations}, support::with_progress(options.run, methods.front().title));
     results.details["permutation_p_value"] = test.p_value;
     results.findings.push_back(concat("Against ", options.permutations, " shuffled outcomes, p = ",
@@ -258,18 +292,17 @@ support::Results discover(Study& study, const Y& y, const Options& options) {
   return results;
 }
 
-void run(const Options& options) {
+void run(const Options& options, const support::Invocation& invocation) {
   std::vector<std::filesystem::path> inputs = options.study.files();
-  inputs.emplace_back(options.signature);
+
   inputs.insert(inputs.end(), options.panels.begin(), options.panels.end());
-  const oc::io::OutputFolder out(options.out, support::result_file_names, inputs);
+  const oc::io::OutputFolder out =
+      support::results_folder(options.out, BlupSearch::figure_names(), inputs);
 
   Study study = support::load_study(options.study, options.run);
   const support::Results results =
       std::visit([&](const auto& y) { return discover(study, y, options); }, study.training.y);
-  out.write(support::result_files(study, results));
-  support::print_results(std::cout, study, results);
-  std::cout << "The results are in " << options.out << ".\n";
+  support::publish(study, results, out, invocation);
 }
 
 }  // namespace
@@ -280,5 +313,6 @@ int main(int argc, char** argv) {
       "blup-signature",
       "Finds a signature by BLUP forward selection, and says how well it will do on new patients.\n"
       "Without --expr it runs on a simulated cohort.",
-      argc, argv, [&](CLI::App& app) { declare_flags(app, options); }, [&] { run(options); });
+      argc, argv, [&](CLI::App& app) { declare_flags(app, options); },
+      [&](const support::Invocation& invocation) { run(options, invocation); });
 }

@@ -97,7 +97,7 @@ void run(const Options& options) {
   }
   oc::Names names;
   for (const auto& [name, content] : files) names.push_back(name);
-  oc::io::OutputFolder(options.out, names, {}).write(files);
+  support::write_whole({options.out, names, {}}, files);
   std::cout << "Simulated " << cohort.x.rows() << " patients with " << cohort.survival.events()
             << " events, and " << cohort.x.cols() << " genes of which " << cohort.planted.size()
             << " have an effect.\nWrote " << oc::detail::list_names(names) << " to " << options.out
@@ -110,5 +110,6 @@ int main(int argc, char** argv) {
   Options options;
   return support::run_program(
       "simulate-cohort", "Writes a cohort with a known answer.", argc, argv,
-      [&](CLI::App& app) { declare_flags(app, options); }, [&] { run(options); });
+      [&](CLI::App& app) { declare_flags(app, options); },
+      [&](const support::Invocation&) { run(options); });
 }

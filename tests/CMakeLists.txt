@@ -1,12 +1,11 @@
 find_package(Catch2 CONFIG REQUIRED)
-find_package(nlohmann_json 3.10 CONFIG REQUIRED)
 
 get_filename_component(default_data_dir ../shared/data ABSOLUTE BASE_DIR ${PROJECT_SOURCE_DIR})
 
 add_executable(omicast-tests support/catch_main.cpp)
 omicast_own_target(omicast-tests)
 target_include_directories(omicast-tests PRIVATE .)
-target_link_libraries(omicast-tests PRIVATE omicast::io nlohmann_json::nlohmann_json
+target_link_libraries(omicast-tests PRIVATE omicast::io
   $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
 target_compile_definitions(omicast-tests PRIVATE
   OMICAST_CATCH2_MAJOR=${Catch2_VERSION_MAJOR}
@@ -15,7 +14,7 @@ target_compile_definitions(omicast-tests PRIVATE
   OMICAST_DEFAULT_DATA_DIR="${default_data_dir}")
 # Eigen's assertions stay on, and -O1 compiles in half the time. The program tests run at -O3.
 target_compile_options(omicast-tests PRIVATE -UNDEBUG $<$<CONFIG:Release>:-O1>)
-add_dependencies(omicast-tests blup-signature simulate-cohort quick-start)
+add_dependencies(omicast-tests blup-signature score-cohort simulate-cohort quick-start)
 
 # Folders are compiled together in a few groups, so that Eigen's kernels are compiled few times.
 set_target_properties(omicast-tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
@@ -28,7 +27,7 @@ function(add_test_folders group)
   endforeach()
 endfunction()
 add_test_folders(basics core stats io programs)
-add_test_folders(methods workflow preprocess screen mixed survival simulate)
+add_test_folders(methods catalog workflow preprocess screen mixed survival simulate)
 
 # Exit status 77 marks the test as skipped.
 add_test(NAME public-data COMMAND sh -c [[test -d "${OMICAST_DATA_DIR:-$1}" || exit 77; "$0" "[data]"]]
@@ -52,3 +51,5 @@ endforeach()
 target_link_libraries(omicast-headers PRIVATE omicast::io)
 target_compile_options(omicast-headers PRIVATE -O0)
 omicast_own_target(omicast-headers)
+
+add_subdirectory(fuzz)

@@ -1,19 +1,12 @@
-# The peer's side of a comparison: does the job with gaston, checks that our answer agrees, and
-# appends a row to the table. Usage: Rscript gaston.R JOB DIR TABLE
+# The mixed-model jobs, with gaston.
 
+source("bench/peers/common.R")
 suppressMessages(library(gaston))
-arguments <- commandArgs(trailingOnly = TRUE)
-job <- arguments[1]
 
-take <- function(name) {
-  path <- file.path(arguments[2], name)
-  readBin(path, "double", file.size(path) / 8)
-}
 y <- take("y")
 n <- length(y)
 x <- take("x")
 dim(x) <- c(n, length(x) / n)
-ours <- take("answer")
 
 # Several times faster than scale(). In the transpose, R recycles a value per feature for free.
 z_scores_transposed <- function(x) {
@@ -50,12 +43,6 @@ ranked_features <- function() {
   z <- z_scores_transposed(x)
   ranking <- order(-abs(z %*% y))
   list(z = t(z[ranking, ]), ranking = ranking)
-}
-
-best_of_three <- function(work) {
-  seconds <- Inf
-  for (i in 1:3) seconds <- min(seconds, system.time(answer <- work())[["elapsed"]])
-  list(seconds = seconds, difference = max(abs(answer - ours)))
 }
 
 forward_selection <- function() {
@@ -122,14 +109,4 @@ reml_large <- function() best_of_three(function() {
   c(fit$tau, fit$sigma2, fit$BLUP_omega)
 })
 
-peer <- get(chartr("-", "_", job))()
-if (!isTRUE(peer$difference < 1e-4)) stop(job, ": the answers differ by ", peer$difference)
-
-measures <- take("measures")
-name <- paste("gaston", packageVersion("gaston"))
-cat(sprintf("%s\t%.4f\t%s\t%.3f\t%.1f\n", job, measures[1], name, peer$seconds,
-            peer$seconds / measures[1]), file = arguments[3], append = TRUE)
-cat(sprintf("%s: %.3f s against %.2f s for %s, %.1fx (%.1fx on our one thread)\n", job,
-            measures[1], peer$seconds, name, peer$seconds / measures[1], peer$seconds / measures[2]))
-cat(sprintf("  answers within %.0e; our peak memory is %.0f MB, of which %.0f MB is the input\n",
-            peer$difference, measures[3] / 1e6, 8 * length(x) / 1e6))
+compare_with("gaston", 1e-4, length(x))

@@ -6,7 +6,9 @@
 #include <chrono>
 #include <filesystem>
 #include <fstream>
+#include <iomanip>
 #include <iostream>
+#include <omicast/io/feature_table.hpp>
 #include <omicast/omicast.hpp>
 
 namespace {
@@ -16,6 +18,8 @@ namespace oc = omicast;
 class Exchange {
  public:
   explicit Exchange(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
   void put(const std::string& name, const oc::Features& values) const {
     std::ofstream out(folder_ / name, std::ios::binary);
@@ -36,14 +40,16 @@ class Exchange {
   }
 
   /// The best of three runs on two threads and on one, and the process's peak memory in bytes.
-  void time(const std::function<oc::Matrix(const oc::Run&)>& job) const {
+  void time(
+      const std::function<oc::Features(const oc::Run&)>& job,
+      const std::function<oc::Features(const oc::Features&)>& answer_of = std::identity()) const {
     oc::Vector measures = oc::Vector::Constant(3, oc::infinity);
     for (const int threads : {2, 1, 2, 1, 2, 1}) {
       const auto start = std::chrono::steady_clock::now();
-      const oc::Matrix answer = job({.threads = threads});
+      const oc::Features answer = job({.threads = threads});
       const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
       measures[2 - threads] = std::min(measures[2 - threads], seconds.count());
-      put("answer", answer);
+      put("answer", answer_of(answer));
     }
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
@@ -97,8 +103,44 @@ void reml_large(const Exchange& exchange) {
   exchange.put("x", kernel.matrix());
   exchange.time([&](const oc::Run& run) {
     const oc::MixedFit fit = oc::reml({kernel, cohort.trait}, oc::Likelihood::reml, run);
-    return (oc::Vector(3002) << fit.va, fit.ve, fit.random_effects).finished();
+    return oc::Vector((oc::Vector(3002) << fit.va, fit.ve, fit.random_effects).finished());
   });
+}
+
+void read_table(const Exchange& exchange) {
+  const std::filesystem::path path = exchange.folder() / "table.tsv";
+  {
+    const oc::Features x =
+        oc::simulate_cohort({.samples = 533, .features = 20'530}, {.threads = 2}).x;
+    std::ofstream out(path);
+    out << std::fixed << std::setprecision(4) << "gene";
+    for (const std::string& sample : x.samples().names()) out << '\t' << sample;
+    for (oc::Index j = 0; j < x.cols(); ++j) {
+      out << '\n' << x.features().name(j);
+      for (const double value : x.column(j)) out << '\t' << value;
+    }
+    out << '\n';
+  }
+  const auto sums = [](const oc::Features& x) {
+    oc::Vector sum = oc::Vector::Zero(x.rows());
+    for (oc::Index j = 0; j < x.cols(); ++j) sum += x.column(j);
+    return sum;
+  };
+  exchange.time([&](const oc::Run& run) { return oc::io::read_feature_table(path, run).values; },
+                sums);
+}
+
+void tmm(const Exchange& exchange) {
+  oc::Matrix counts =
+      oc::simulate_cohort({.samples = 495, .features = 20'000}, {.threads = 2}).x.to_matrix();
+  oc::Random random(1);
+  const oc::Vector depths = 0.5 * random.normals(counts.rows(), 1);
+  for (auto gene : counts.colwise()) {
+    const double level = 6 + 4 * random.normals(1, 1)(0) - gene.mean();
+    gene = (((gene + depths).array() + level) * std::numbers::ln2).exp().floor();
+  }
+  exchange.put("x", counts);
+  exchange.time([&](const oc::Run& run) { return oc::tmm(counts, {}, run).factors; });
 }
 
 }  // namespace
@@ -108,7 +150,9 @@ int main(int argc, char** argv) try {
       {"forward-selection", forward_selection},
       {"top-n-curve", top_n_curve},
       {"blup-wide", blup_wide},
-      {"reml-large", reml_large}};
+      {"reml-large", reml_large},
+      {"read-table", read_table},
+      {"tmm", tmm}};
   if (argc != 3 || !jobs.contains(argv[1])) throw std::runtime_error("usage: peer-jobs JOB DIR");
   jobs.at(argv[1])(Exchange(argv[2]));
 } catch (const std::exception& error) {

@@ -1,8 +1,10 @@
-#include <cmath>
+#include <iostream>
+#include <omicast/io/scoring_model.hpp>
 #include <omicast/io/tsv.hpp>
 #include <omicast/survival/risk_groups.hpp>
 #include <utility>
 
+#include "support/report.hpp"
 #include "support/results.hpp"
 
 namespace support {
@@ -15,10 +17,9 @@ Json interval_json(const oc::Estimate& estimate) {
 }
 
 Json hazard_ratio_json(const oc::CoxTerm& term) {
-  const oc::Estimate& log_ratio = term.coefficient;
-  return {{"hazard_ratio", std::exp(log_ratio.value)},
-          {"interval", Json::array({std::exp(log_ratio.lower), std::exp(log_ratio.upper)})},
-          {"p_value", term.p_value}};
+  const oc::Estimate ratio = hazard_ratio_of(term);
+  return {
+      {"hazard_ratio", ratio.value}, {"interval", interval_json(ratio)}, {"p_value", term.p_value}};
 }
 
 Json groups_json(const oc::Survival& y, const oc::Vector& risk, double cutoff) {
@@ -30,8 +31,6 @@ Json groups_json(const oc::Survival& y, const oc::Vector& risk, double cutoff) {
   json.update(hazard_ratio_json(groups.effect));
   return json;
 }
-
-double cutoff_of(const MethodResult& method) { return oc::median(method.apparent.scores); }
 
 Json validation_json(const Study& study, const MethodResult& method) {
   Json list = Json::array();
@@ -73,9 +72,11 @@ Json method_json(const Study& study, const MethodResult& method, const Results& 
 
 std::string summary_json(const Study& study, const Results& results) {
   const MethodResult& first = results.methods.front();
-  Json json{{"verdict", verdict(study, results)},
+  Json json{{"headline", headline(study, results).text},
+            {"verdict", verdict(study, results)},
             {"samples", study.training.x.rows()},
-            {"features", study.training.x.omics_columns().size()},
+            {"features", study.given.omics_columns().size()},
+            {"modelled_features", study.training.x.omics_columns().size()},
             {"metric", first.nested.metric.name}};
   json.update(performance_json(study, first));
   for (std::size_t k = 0; k < study.validation.size(); ++k) {
@@ -122,17 +123,41 @@ std::string scores_tsv(const Study& study, const MethodResult& method) {
 std::string signature_tsv(const Study& study, const MethodResult& method) {
   oc::io::Tsv table({"feature", "coefficient", "selection_frequency", "block"});
   const oc::Features& x = study.training.x;
-  for (Index k = 0; k < method.model.coefficients.size(); ++k) {
+  const oc::Vector frequency = selection_frequency(study, method);
+  for (Index k = 0; k < frequency.size(); ++k) {
     const Index j = method.model.columns[k];
-    table.add(x.features().name(j))
-        .add(method.model.coefficients[k])
-        .add(method.nested.selection_frequency[j]);
-    table
-        .add(x.block(j) == oc::Features::covariate_block ? "covariate"
-                                                         : study.block_names[x.block(j)])
-        .end_row();
+    table.add(x.features().name(j)).add(method.model.coefficients[k]).add(frequency[k]);
+    table.add(block_name(study, x.block(j))).end_row();
   }
   return std::move(table).text();
+}
+
+/// The largest share of these features that a training sample was given without.
+double gap_share(const Study& study, const oc::Names& names) {
+  const oc::Features x = study.given.select_named(names);
+  oc::Vector gaps = oc::Vector::Zero(x.rows());
+  for (Index j = 0; j < x.cols(); ++j) gaps += x.column(j).array().isNaN().cast<double>().matrix();
+  return gaps.maxCoeff() / static_cast<double>(std::max<Index>(x.cols(), 1));
+}
+
+std::string model_json(const Study& study, const Results& results) {
+  const MethodResult& method = results.methods.front();
+  const oc::Features x = study.training.x.select_columns(method.model.columns);
+  const oc::LinearModel linear{method.model.intercept, oc::index_range(0, x.cols()),
+                               method.model.coefficients};
+  oc::io::ScoringModel model =
+      oc::io::scoring_model({{linear, x.cols()}, x}, study.blocks, study.coding,
+                            oc::cohort_profile(x.select_columns(x.covariate_columns())));
+  model.cutoff = cutoff_of(method);
+  model.gap_share = gap_share(study, signature_of(study, method));
+  model.about = verdict(study, results);
+  model.about.insert(
+      model.about.begin(),
+      {headline(study, results).text,
+       std::holds_alternative<oc::Survival>(study.training.y)
+           ? "A higher score means a higher risk. Scores rank patients; they are not probabilities."
+           : "The score is the predicted " + study.outcome_name + "."});
+  return oc::io::model_text(oc::io::fields_of(model));
 }
 
 }  // namespace
@@ -142,10 +167,33 @@ Json survival_json(const oc::Survival& y, const oc::Vector& risk) {
           {"per_standard_deviation", hazard_ratio_json(oc::risk_effect(y, risk))}};
 }
 
-std::map<std::string, std::string> result_files(const Study& study, const Results& results) {
-  return {{"summary.json", summary_json(study, results)},
-          {"scores.tsv", scores_tsv(study, results.methods.front())},
-          {"signature.tsv", signature_tsv(study, results.methods.front())}};
+oc::io::OutputFolder results_folder(const std::string& path, oc::Names figure_names,
+                                    const std::vector<std::filesystem::path>& inputs) {
+  oc::Names files{"summary.json", "scores.tsv", "signature.tsv", "model.json", "report.html"};
+  for (const std::string& name : standard_figure_names()) figure_names.push_back(name);
+  for (const std::string& name : figure_names) {
+    files.insert(files.end(), {"figures/" + name + ".svg", "figures/" + name + ".tsv"});
+  }
+  return {path, files, inputs};
+}
+
+void publish(Study& study, const Results& results, const oc::io::OutputFolder& folder,
+             const Invocation& invocation) {
+  std::vector<Figure> figures = standard_figures(study, results);
+  figures.insert(figures.end(), results.figures.begin(), results.figures.end());
+  if (const std::string problem = draw(figures); !problem.empty()) {
+    study.notes.push_back("The figures were not drawn (" + problem +
+                          "), but their data are in figures/.");
+  }
+  std::map<std::string, std::string> files = figure_files(figures);
+  files["summary.json"] = summary_json(study, results);
+  files["scores.tsv"] = scores_tsv(study, results.methods.front());
+  files["signature.tsv"] = signature_tsv(study, results.methods.front());
+  files["model.json"] = model_json(study, results);
+  files["report.html"] = report_html(study, results, figures, invocation);
+  write_whole(folder, files);
+  print_results(std::cout, study, results);
+  std::cout << "The results are in " << folder.path().string() << "; start with report.html.\n";
 }
 
 }  // namespace support

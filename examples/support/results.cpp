@@ -9,18 +9,13 @@ namespace {
 
 using oc::detail::concat;
 
-std::string with_interval(const oc::Estimate& estimate) {
-  if (!oc::is_defined(estimate.lower)) return decimals(estimate.value);
-  return concat(decimals(estimate.value), " (", decimals(estimate.lower), " to ",
-                decimals(estimate.upper), ")");
-}
-
 std::string against_chance(const MethodResult& method, bool has_covariates) {
   const oc::CrossValidation& nested = method.nested;
   return concat(has_covariates ? "With the covariates, the signature " : "The signature ",
                 nested.beats_chance() ? "beats chance" : "does not beat chance",
-                ": its cross-validated ", nested.metric.name, " is ",
-                with_interval(nested.estimate), ", where chance is ", nested.metric.chance, ".");
+                ": its cross-validated ", metric_words(nested.metric), " is ",
+                with_interval(nested.estimate, 3, "95% interval "), ", where chance is ",
+                nested.metric.chance, ".");
 }
 
 std::string against_baseline(const MethodResult& method, const MethodResult& baseline) {
@@ -30,16 +25,21 @@ std::string against_baseline(const MethodResult& method, const MethodResult& bas
                 ": on the same folds the difference is ", with_interval(lead), ".");
 }
 
+/// The intervals are large-sample ones, and can shrink to a point on a handful of patients.
+bool is_too_small(const Cohort& cohort) {
+  constexpr oc::Index fewest_to_judge = 10;
+  const auto* survival = std::get_if<oc::Survival>(&cohort.y);
+  return (survival != nullptr ? survival->events() : cohort.x.rows()) < fewest_to_judge;
+}
+
 std::string in_validation(const Cohort& cohort, const oc::Estimate& estimate,
                           const oc::MetricScale& metric) {
-  // The intervals are large-sample ones, and can shrink to a point on a handful of patients.
-  constexpr oc::Index fewest_to_judge = 10;
   const auto* survival = std::get_if<oc::Survival>(&cohort.y);
   const std::string start =
       concat("In the independent cohort ", cohort.name, " (", cohort.x.rows(), " samples",
              survival != nullptr ? concat(", ", survival->events(), " events") : "", ") its ",
-             metric.name, " is ");
-  if ((survival != nullptr ? survival->events() : cohort.x.rows()) < fewest_to_judge) {
+             metric_words(metric), " is ");
+  if (is_too_small(cohort)) {
     return concat(start, decimals(estimate.value), ", but the cohort is too small to tell.");
   }
   return concat(start, with_interval(estimate),
@@ -47,10 +47,6 @@ std::string in_validation(const Cohort& cohort, const oc::Estimate& estimate,
 }
 
 }  // namespace
-
-std::string decimals(double value, int digits) {
-  return oc::is_defined(value) ? concat(std::fixed, std::setprecision(digits), value) : "undefined";
-}
 
 Scored judge(const Cohort& cohort, oc::Vector scores) {
   const auto* survival = std::get_if<oc::Survival>(&cohort.y);
@@ -63,6 +59,60 @@ Scored judge(const Cohort& cohort, oc::Vector scores) {
 oc::Names signature_of(const Study& study, const MethodResult& method) {
   const oc::Features used = study.training.x.select_columns(method.model.columns);
   return used.features().select(used.omics_columns()).names();
+}
+
+oc::Vector selection_frequency(const Study& study, const MethodResult& method) {
+  const oc::Names names = study.training.x.features().select(method.model.columns).names();
+  return oc::detail::pick(method.nested.selection_frequency, study.given.features().find(names));
+}
+
+std::string block_name(const Study& study, int block) {
+  return block == oc::Features::covariate_block ? "covariate" : study.blocks[block].name;
+}
+
+double cutoff_of(const MethodResult& method) { return oc::median(method.apparent.scores); }
+
+oc::Estimate hazard_ratio_of(const oc::CoxTerm& term) {
+  const oc::Estimate& log_ratio = term.coefficient;
+  return {.value = std::exp(log_ratio.value),
+          .lower = std::exp(log_ratio.lower),
+          .upper = std::exp(log_ratio.upper)};
+}
+
+std::string metric_words(const oc::MetricScale& metric) {
+  return metric.name == "c_index" ? "concordance" : metric.name;
+}
+
+Headline headline(const Study& study, const Results& results) {
+  const MethodResult& method = results.methods.front();
+  oc::Index judged = 0;
+  oc::Index held = 0;
+  for (std::size_t k = 0; k < study.validation.size(); ++k) {
+    if (is_too_small(study.validation[k])) continue;
+    ++judged;
+    held += method.validation[k].value_or(Scored{}).estimate.lower > method.nested.metric.chance
+                ? 1
+                : 0;
+  }
+  const bool inside = method.nested.beats_chance();
+  if (!inside && held == 0)
+    return {"These data do not show that the signature predicts the outcome."};
+  for (const MethodResult& other : results.methods) {
+    if (other.name != "covariates" || oc::paired_difference(method.nested, other.nested).lower > 0)
+      continue;
+    return {"These data do not show that the signature adds anything to the clinical covariates."};
+  }
+  const std::string elsewhere = held == 1 && judged == 1
+                                    ? "the independent cohort"
+                                    : concat(held, " of ", judged, " independent cohorts");
+  if (!inside) {
+    return {concat("The evidence is mixed: the signature predicts the outcome in ", elsewhere,
+                   ", but cross-validation does not show it.")};
+  }
+  const std::string start = "The signature predicts the outcome in cross-validation";
+  if (judged == 0) return {start + ". It has yet to be confirmed in an independent cohort.", true};
+  if (held == 0) return {start + ", but no independent cohort confirms it."};
+  return {concat(start, " and in ", elsewhere, "."), held == judged};
 }
 
 oc::Names verdict(const Study& study, const Results& results) {
@@ -88,12 +138,14 @@ oc::Names verdict(const Study& study, const Results& results) {
     }
   }
   sentences.push_back(
-      concat("The apparent ", nested.metric.name, " of ", decimals(method.apparent.estimate.value),
+      concat("The apparent ", metric_words(nested.metric), " of ",
+             decimals(method.apparent.estimate.value),
              " is optimistic: it is measured on the patients that the model learned from."));
   return sentences;
 }
 
 void print_results(std::ostream& out, const Study& study, const Results& results) {
+  out << headline(study, results).text << "\n\n";
   for (const std::string& sentence : verdict(study, results)) out << sentence << '\n';
   const auto row = [&](const oc::Names& cells) {
     out << std::left << std::setw(20) << cells[0] << std::right << std::setw(8) << cells[1] << "  "
@@ -104,8 +156,8 @@ void print_results(std::ostream& out, const Study& study, const Results& results
     }
     out << '\n';
   };
-  oc::Names header{results.methods.front().nested.metric.name, "features", "cross-validated (95%)",
-                   "apparent (optimistic)"};
+  oc::Names header{metric_words(results.methods.front().nested.metric), "features",
+                   "cross-validated (95%)", "apparent (optimistic)"};
   for (const Cohort& cohort : study.validation) header.push_back(cohort.name);
   out << '\n';
   row(header);
@@ -118,7 +170,7 @@ void print_results(std::ostream& out, const Study& study, const Results& results
     }
     row(cells);
   }
-  const oc::Features& x = study.training.x;
+  const oc::Features& x = study.given;
   out << "\nTraining cohort: " << x.rows() << " samples, " << x.omics_columns().size()
       << " features.\n";
   for (const std::string& note : study.notes) out << note << '\n';

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <nlohmann/json.hpp>
+#include <omicast/survival/cox.hpp>
 #include <omicast/workflow/cross_validate.hpp>
 #include <omicast/workflow/linear_model.hpp>
 #include <optional>
@@ -9,7 +10,10 @@
 #include <string>
 #include <vector>
 
+#include "support/figure.hpp"
+#include "support/program.hpp"
 #include "support/study.hpp"
+#include "support/words.hpp"
 
 namespace support {
 
@@ -27,11 +31,14 @@ struct MethodResult {
   /// For `summary.json`, and for people.
   std::string name{};
   std::string title{};
+  /// What it does, in words that follow its title.
+  std::string explanation{};
   /// Whether the signature is measured against this method.
   bool is_baseline = false;
   /// The final model, in the columns of the training cohort.
   oc::LinearModel model{};
   Scored apparent{};
+  /// In the columns of `Study::given`.
   oc::CrossValidation nested{};
   /// Empty for a cohort that lacks some of the model's features.
   std::vector<std::optional<Scored>> validation{};
@@ -47,15 +54,30 @@ struct Results {
   std::vector<Json> validation_details{};
   /// More sentences for the verdict.
   oc::Names findings{};
+  /// The figures that show how this program found its signature.
+  std::vector<Figure> figures{};
 };
 
-/// What the results come to, in plain words.
+struct Headline {
+  std::string text;
+  bool is_good = false;
+};
+
+/// What the results come to, in one sentence without numbers.
+Headline headline(const Study& study, const Results& results);
+
+/// The evidence for it.
 oc::Names verdict(const Study& study, const Results& results);
 
 void print_results(std::ostream& out, const Study& study, const Results& results);
 
-inline const oc::Names result_file_names{"summary.json", "scores.tsv", "signature.tsv"};
-std::map<std::string, std::string> result_files(const Study& study, const Results& results);
+/// The folder for a program's results, whose own figures may have these names.
+oc::io::OutputFolder results_folder(const std::string& path, oc::Names figure_names,
+                                    const std::vector<std::filesystem::path>& inputs);
+
+/// Writes all of a program's files, and prints the results.
+void publish(Study& study, const Results& results, const oc::io::OutputFolder& folder,
+             const Invocation& invocation);
 
 /// The hazard ratio of one standard deviation of a score, and of its groups at the cohort's median.
 Json survival_json(const oc::Survival& y, const oc::Vector& risk);
@@ -63,6 +85,16 @@ Json survival_json(const oc::Survival& y, const oc::Vector& risk);
 /// The omics features of a method's final model.
 oc::Names signature_of(const Study& study, const MethodResult& method);
 
-std::string decimals(double value, int digits = 3);
+/// For each column of a method's final model, the share of folds that chose it.
+oc::Vector selection_frequency(const Study& study, const MethodResult& method);
+
+std::string block_name(const Study& study, int block);
+
+/// The median training score, above which a score is high.
+double cutoff_of(const MethodResult& method);
+
+oc::Estimate hazard_ratio_of(const oc::CoxTerm& term);
+
+std::string metric_words(const oc::MetricScale& metric);
 
 }  // namespace support

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <filesystem>
-#include <omicast/core/features.hpp>
 #include <omicast/core/outcome.hpp>
-#include <omicast/core/run.hpp>
+#include <omicast/io/covariates.hpp>
+#include <omicast/io/follow_up.hpp>
+#include <omicast/io/table_scale.hpp>
+#include <omicast/preprocess/impute.hpp>
+#include <omicast/workflow/on_columns.hpp>
 #include <string>
 #include <variant>
 #include <vector>
@@ -20,11 +23,12 @@ namespace oc = omicast;
 struct StudyOptions {
   oc::Names expr;
   std::string clinical;
-  std::string time;
-  std::string event;
+  oc::io::SurvivalColumns survival;
   std::string trait;
   std::string patient;
   oc::Names covariates;
+  oc::Names scales;
+  std::string signature;
   oc::Names validate_expr;
   oc::Names validate_clinical;
   bool shared_features = false;
@@ -32,6 +36,8 @@ struct StudyOptions {
   bool no_align = false;
 
   [[nodiscard]] std::vector<std::filesystem::path> files() const;
+  /// The clinical columns of the outcome and the covariates.
+  [[nodiscard]] oc::Names columns() const;
 };
 
 void add_study_flags(CLI::App& app, StudyOptions& options);
@@ -44,18 +50,43 @@ struct Cohort {
 };
 
 struct Study {
+  /// Normalised and without gaps, for fitting the final model.
   Cohort training;
-  /// Aligned to the training cohort, and without any of its samples.
-  std::vector<Cohort> validation;
-  oc::Names block_names;
+  /// Likewise, aligned to the training cohort, and without any of its samples.
+  std::vector<Cohort> validation{};
+  /// The training features as they were given. Cross-validate on these, after `preparation`.
+  oc::Features given{};
+  oc::ToLogScale to_log_scale{};
+  bool imputes = false;
+  bool is_simulated = false;
+
+  std::vector<oc::io::TableScale> blocks{};
+  oc::io::CovariateCoding coding{};
+  /// The features of --signature.
+  oc::Names panel{};
+  /// The heading of the trait or of the time.
+  std::string outcome_name{};
   /// What was done to the data, in sentences.
-  oc::Names notes;
+  oc::Names notes{};
+
+  /// The steps that turn `given` into the features of `training`, to be redone in every fold.
+  template <oc::Outcome Y>
+  [[nodiscard]] oc::AnyTransformer<Y> preparation() const {
+    const bool logs =
+        std::ranges::any_of(blocks, [](const auto& b) { return b.scale != oc::Scale::log; });
+    const oc::AnyTransformer<Y> scale = logs ? oc::AnyTransformer<Y>(oc::each_block(to_log_scale))
+                                             : oc::AnyTransformer<Y>(oc::KeepAll{});
+    return imputes ? oc::AnyTransformer<Y>(scale | oc::ImputeMean{}) : scale;
+  }
 };
 
 /// Reads the study's files, or simulates a study if there are none.
 Study load_study(const StudyOptions& options, const oc::Run& run);
 
-/// Reads a list of the training cohort's features. Its first line may be a heading.
-oc::Names read_panel(const std::string& file, const Study& study);
+/// Reads a list of some of these features. Its first line may be a heading.
+oc::Names read_panel(const std::string& file, const oc::Features& x);
+
+/// A file's name without folder and extensions.
+std::string short_name(const std::string& file);
 
 }  // namespace support

@@ -5,11 +5,18 @@
 namespace support {
 
 std::vector<std::filesystem::path> StudyOptions::files() const {
-  std::vector<std::filesystem::path> all{clinical};
+  std::vector<std::filesystem::path> all{clinical, signature};
   for (const oc::Names* names : {&expr, &validate_expr, &validate_clinical}) {
     all.insert(all.end(), names->begin(), names->end());
   }
   return all;
+}
+
+oc::Names StudyOptions::columns() const {
+  oc::Names names{survival.time, survival.event, survival.last_contact, trait};
+  names.insert(names.end(), covariates.begin(), covariates.end());
+  std::erase(names, "");
+  return names;
 }
 
 void add_study_flags(CLI::App& app, StudyOptions& options) {
@@ -24,9 +31,19 @@ void add_study_flags(CLI::App& app, StudyOptions& options) {
   expr->needs(clinical);
   clinical->needs(expr);
 
-  auto* time = column("--time", options.time, "Survival time")->needs(expr);
-  auto* event = column("--event", options.event, "1 for an event, 0 for a censoring")->needs(time);
+  auto* time = column("--time", options.survival.time, "Survival time")->needs(expr);
+  auto* event = column("--event", options.survival.event,
+                       "The status: 1 and 0, or words such as Dead and Alive")
+                    ->needs(time);
   time->needs(event);
+  app.add_option("--event-label", options.survival.event_labels,
+                 "The status that is the event, where that is unclear; repeatable")
+      ->type_name("LABEL")
+      ->default_str("")
+      ->needs(event);
+  column("--last-contact", options.survival.last_contact,
+         "The time of the living, if --time holds only the days of death")
+      ->needs(time);
   column("--trait", options.trait, "A continuous outcome")->needs(expr)->excludes(time);
   column("--covariates", options.covariates,
          "Clinical columns for the model, as A,B; text becomes a factor")
@@ -34,6 +51,14 @@ void add_study_flags(CLI::App& app, StudyOptions& options) {
       ->needs(expr);
   column("--patient", options.patient, "Samples with equal values here stay in one fold")
       ->needs(expr);
+
+  app.add_option("--scale", options.scales,
+                 "What each --expr holds; by default the values tell. One, or one for each")
+      ->transform(CLI::IsMember({"auto", "counts", "linear", "log"}, CLI::ignore_case))
+      ->delimiter(',')
+      ->default_str("")
+      ->needs(expr);
+  file("--signature", options.signature, "Skip selection and fit this panel, one name a line");
 
   file("--validate-expr", options.validate_expr,
        "An independent cohort's tables, one for each --expr")

@@ -1,78 +1,149 @@
 #include "support/tables.hpp"
 
 #include <algorithm>
+#include <omicast/io/follow_up.hpp>
 #include <omicast/io/join.hpp>
+#include <omicast/io/table_scale.hpp>
 #include <utility>
 
 namespace support {
+namespace {
 
 using oc::Index;
 using oc::detail::concat;
 using oc::detail::fail;
 using oc::detail::list_names;
 
-Tables read_tables(const oc::Names& files, const std::string& clinical_file,
-                   const oc::Names& columns, oc::Names& notes, const oc::Run& run) {
-  const oc::io::ClinicalTable clinical(clinical_file);
-  oc::Indices needed;
-  for (const std::string& name : columns) {
-    if (!name.empty()) needed.push_back(clinical.column(name));
+void read_survival(Tables& tables, const StudyOptions& options, oc::Names& notes) {
+  try {
+    oc::io::FollowUp follow_up =
+        oc::io::read_follow_up(tables.clinical, options.survival, tables.samples().names());
+    tables.value = std::move(follow_up.time);
+    tables.event = std::move(follow_up.event);
+    notes.insert(notes.end(), follow_up.notes.begin(), follow_up.notes.end());
+  } catch (const oc::io::UnclearStatus& error) {
+    throw oc::InputError(concat(error.what(), " Say so with --event-label."));
   }
-  std::vector<oc::io::FeatureTable> read;
-  for (const std::string& file : files) read.push_back(oc::io::read_feature_table(file, run));
-  auto [blocks, joined, join_notes] = oc::io::join_samples(read, clinical);
+  oc::Indices known = oc::index_range(0, tables.value.size());
+  std::erase_if(known, [&](Index i) { return !oc::is_defined(tables.value[i]); });
+  if (known.empty()) {
+    fail(tables.clinical.file(), "no sample has both a '", options.survival.time, "' and an '",
+         options.survival.event, "'");
+  }
+  tables.keep_rows(known);
+}
+
+bool speaks_of_follow_up(const std::string& heading) {
+  return std::ranges::any_of(oc::io::words_of(heading), [](const std::string& word) {
+    return oc::detail::is_one_of(
+        word, {"time",   "futime",   "days",     "months", "years", "event",   "status",
+               "fustat", "censored", "survival", "death",  "dead",  "relapse", "recurrence",
+               "os",     "dss",      "dfs",      "dfi",    "pfs",   "pfi",     "rfs"});
+  });
+}
+
+/// A table with its samples in rows may hold the outcome too, which a model would gladly pick.
+void leave_out_clinical_columns(Tables& tables, const StudyOptions& options, oc::Names& notes) {
+  const oc::io::ClinicalTable& clinical = tables.clinical;
+  oc::Indices used;
+  for (const std::string& name : options.columns()) {
+    for (const Index column : clinical.columns_named(name)) used.push_back(column);
+  }
+  for (auto& [file, x, own_notes] : tables.blocks) {
+    std::error_code unknown;
+    const bool is_same_file = std::filesystem::equivalent(file, clinical.file(), unknown);
+    const oc::Indices namesakes = oc::io::match_names(clinical.header(), x.features().names());
+    oc::Indices copies;
+    for (Index column = 0; column < std::ssize(namesakes); ++column) {
+      if (namesakes[column] == oc::Axis::absent) continue;
+      // A gene may be named like a clinical column, as ERG is, but then has other values.
+      const bool is_used = std::ranges::count(used, column) > 0;
+      if (speaks_of_follow_up(clinical.header()[column]) || (is_used && is_same_file) ||
+          ((is_used || !is_same_file) &&
+           oc::io::has_values(clinical, column, x.column(namesakes[column])))) {
+        copies.push_back(namesakes[column]);
+      }
+    }
+    if (copies.empty()) continue;
+    notes.push_back(concat(file, ": left out ", list_names(x.features().select(copies).names(), 20),
+                           ", which are clinical columns."));
+    x = x.select_columns(oc::complement(copies, x.cols()));
+  }
+}
+
+}  // namespace
+
+void Tables::keep_rows(const oc::Indices& rows) {
+  for (oc::io::FeatureTable& block : blocks) block.values = block.values.select_rows(rows);
+  clinical = clinical.select_rows(rows);
+  for (oc::Vector* values : {&value, &event}) {
+    if (values->size() > 0) *values = oc::detail::pick(*values, rows);
+  }
+}
+
+Tables read_tables(const oc::Names& files, const std::string& clinical_file,
+                   const StudyOptions& options, oc::Names& notes, const oc::Run& run) {
+  const oc::io::ClinicalTable clinical(clinical_file);
+  for (const std::string& name : options.columns()) (void)clinical.column(name);
+  std::vector<oc::io::NumberTable> read;
+  for (const std::string& file : files) read.push_back(oc::io::read_number_table(file, run));
+  auto [blocks, joined, join_notes] = oc::io::join_samples(read, clinical, run);
   notes.insert(notes.end(), join_notes.begin(), join_notes.end());
 
-  Tables tables{files, std::move(blocks), std::move(joined)};
-  for (const Index column : needed) {
-    oc::Indices missing;
-    for (Index row = 0; row < tables.clinical.rows(); ++row) {
-      if (!tables.clinical.is_present(row, column)) missing.push_back(row);
-    }
-    if (missing.empty()) continue;
-    const std::string& name = clinical.header()[column];
-    if (std::ssize(missing) == tables.clinical.rows()) {
-      fail(clinical_file, "column '", name, "' has no values");
-    }
-    notes.push_back(concat(clinical_file, ": left out ", missing.size(), " of ",
-                           tables.clinical.rows(), " samples, whose '", name, "' is missing: ",
-                           list_names(tables.blocks.front().samples().select(missing).names(), 3),
-                           "."));
-    tables.keep_rows(oc::complement(missing, tables.clinical.rows()));
+  Tables tables{{}, std::move(joined)};
+  for (std::size_t b = 0; b < files.size(); ++b) tables.blocks.push_back({files[b], blocks[b]});
+  leave_out_clinical_columns(tables, options, notes);
+  if (options.trait.empty()) {
+    read_survival(tables, options, notes);
+  } else {
+    keep_complete_rows(tables, options.trait, notes);
+    tables.value = tables.clinical.numbers(clinical.column(options.trait));
   }
+  for (const std::string& name : options.covariates) keep_complete_rows(tables, name, notes);
   return tables;
+}
+
+void keep_complete_rows(Tables& tables, const std::string& column, oc::Names& notes) {
+  const oc::io::ClinicalTable& clinical = tables.clinical;
+  const Index j = clinical.column(column);
+  oc::Indices missing = oc::index_range(0, clinical.rows());
+  std::erase_if(missing, [&](Index row) { return clinical.is_present(row, j); });
+  if (missing.empty()) return;
+  if (std::ssize(missing) == clinical.rows()) {
+    fail(clinical.file(), "column '", column, "' has no values");
+  }
+  notes.push_back(
+      oc::detail::missing_note(clinical, column, tables.samples().select(missing).names()));
+  tables.keep_rows(oc::complement(missing, clinical.rows()));
 }
 
 void keep_shared_features(Tables& training, const std::vector<Tables>& others, oc::Names& notes) {
   for (std::size_t b = 0; b < training.blocks.size(); ++b) {
-    oc::Features& block = training.blocks[b];
+    auto& [file, block, own_notes] = training.blocks[b];
     const Index before = block.cols();
     for (const Tables& other : others) {
-      oc::Indices shared = block.features().find(other.blocks[b].features().names());
-      std::erase(shared, oc::Axis::absent);
-      if (shared.empty()) {
-        fail(other.files[b], "it has no features in common with ", training.files[b]);
-      }
-      std::ranges::sort(shared);
-      block = block.select_columns(shared);
+      const oc::Features shared =
+          oc::io::features_among(other.blocks[b].values, block.features().names());
+      if (shared.cols() == 0)
+        fail(other.blocks[b].file, "it has no features in common with ", file);
+      block = block.select_named(shared.features().names());
     }
     if (block.cols() == before) continue;
-    notes.push_back(concat(training.files[b], ": kept the ", block.cols(), " of ", before,
+    notes.push_back(concat(file, ": kept the ", block.cols(), " of ", before,
                            " features that every cohort has."));
   }
 }
 
 void keep_training_features(Tables& tables, const Tables& training) {
   for (std::size_t b = 0; b < tables.blocks.size(); ++b) {
-    oc::Indices columns = tables.blocks[b].features().find(training.blocks[b].features().names());
-    std::erase(columns, oc::Axis::absent);
-    tables.blocks[b] = tables.blocks[b].select_columns(columns);
+    auto& [file, x, own_notes] = tables.blocks[b];
+    x = oc::io::features_among(x, training.blocks[b].values.features().names());
+    if (x.cols() == 0) fail(file, "it has no features in common with ", training.blocks[b].file);
   }
 }
 
 void check_gaps(Tables& tables, bool impute, oc::Names& notes) {
-  for (std::size_t b = 0; b < tables.blocks.size(); ++b) {
-    oc::Features& x = tables.blocks[b];
+  for (auto& [file, x, own_notes] : tables.blocks) {
     Index gaps = 0;
     oc::Indices empty;
     for (Index j = 0; j < x.cols(); ++j) {
@@ -81,7 +152,7 @@ void check_gaps(Tables& tables, bool impute, oc::Names& notes) {
       const Index count = values.array().isNaN().count();
       if (count > 0 && !impute) {
         while (oc::is_defined(values[first])) ++first;
-        fail(tables.files[b], "the value of feature ", x.features().describe(j), " in sample ",
+        fail(file, "the value of feature ", x.features().describe(j), " in sample ",
              x.samples().describe(first),
              " is missing (NA, NaN or empty); --impute fills such gaps");
       }
@@ -90,11 +161,10 @@ void check_gaps(Tables& tables, bool impute, oc::Names& notes) {
     }
     if (gaps == 0 && empty.empty()) continue;
     x = x.select_columns(oc::complement(empty, x.cols()));
-    notes.push_back(
-        concat(tables.files[b], ": ", gaps, " of ", x.rows() * x.cols(), " values are imputed",
-               empty.empty()
-                   ? "."
-                   : concat(", and ", empty.size(), " features without any value are left out.")));
+    notes.push_back(concat(file, ": ", gaps, " of ", x.rows() * x.cols(), " values are imputed",
+                           empty.empty() ? "."
+                                         : concat(", and ", empty.size(),
+                                                  " features without any value are left out.")));
   }
 }
 

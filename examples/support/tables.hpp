@@ -1,30 +1,32 @@
 #pragma once
 
-#include <omicast/core/features.hpp>
 #include <omicast/core/run.hpp>
 #include <omicast/io/clinical_table.hpp>
+#include <omicast/io/feature_table.hpp>
 #include <string>
 #include <vector>
 
-namespace support {
+#include "support/study.hpp"
 
-namespace oc = omicast;
+namespace support {
 
 /// A cohort's tables, cut to the samples that have every value the study needs.
 struct Tables {
-  oc::Names files;
-  std::vector<oc::Features> blocks;
+  std::vector<oc::io::FeatureTable> blocks;
   oc::io::ClinicalTable clinical;
+  /// The trait or the time, and for survival the status.
+  oc::Vector value{};
+  oc::Vector event{};
 
-  void keep_rows(const oc::Indices& rows) {
-    for (oc::Features& block : blocks) block = block.select_rows(rows);
-    clinical = clinical.select_rows(rows);
-  }
+  [[nodiscard]] const oc::Axis& samples() const { return blocks.front().values.samples(); }
+  void keep_rows(const oc::Indices& rows);
 };
 
-/// Samples that lack a value in one of the clinical `columns` are left out.
 Tables read_tables(const oc::Names& files, const std::string& clinical_file,
-                   const oc::Names& columns, oc::Names& notes, const oc::Run& run);
+                   const StudyOptions& options, oc::Names& notes, const oc::Run& run);
+
+/// Leaves out the samples that lack a value in a clinical column.
+void keep_complete_rows(Tables& tables, const std::string& column, oc::Names& notes);
 
 /// Refuses missing feature values. If they may be imputed, it counts them and drops the features
 /// that have no value at all.
@@ -33,7 +35,7 @@ void check_gaps(Tables& tables, bool impute, oc::Names& notes);
 /// Cuts the training cohort to the features that all others have.
 void keep_shared_features(Tables& training, const std::vector<Tables>& others, oc::Names& notes);
 
-/// Cuts a validation cohort to the features that training has.
+/// Cuts a validation cohort to the features that training has, under their training names.
 void keep_training_features(Tables& tables, const Tables& training);
 
 }  // namespace support

@@ -1,6 +1,7 @@
 #pragma once
 
-// The whole library except `io/`, which needs zlib.
+// The whole library except `io/`, which needs zlib and nlohmann/json.
+#include <omicast/catalog/conformance.hpp>
 #include <omicast/core/allowed_threads.hpp>
 #include <omicast/core/columns.hpp>
 #include <omicast/core/features.hpp>
@@ -20,7 +21,9 @@
 #include <omicast/mixed/top_n.hpp>
 #include <omicast/preprocess/align.hpp>
 #include <omicast/preprocess/impute.hpp>
+#include <omicast/preprocess/log_scale.hpp>
 #include <omicast/preprocess/repeated_samples.hpp>
+#include <omicast/preprocess/scale_check.hpp>
 #include <omicast/preprocess/standardize.hpp>
 #include <omicast/screen/correlation.hpp>
 #include <omicast/screen/screen.hpp>
@@ -35,7 +38,6 @@
 #include <omicast/survival/risk_groups.hpp>
 #include <omicast/survival/traits.hpp>
 #include <omicast/workflow/any.hpp>
-#include <omicast/workflow/conformance.hpp>
 #include <omicast/workflow/cross_validate.hpp>
 #include <omicast/workflow/fit.hpp>
 #include <omicast/workflow/held_out.hpp>

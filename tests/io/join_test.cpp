@@ -1,24 +1,4 @@
-#include <omicast/io/io.hpp>
-
-#include "support/checks.hpp"
-
-namespace {
-
-oc::io::ClinicalTable clinical_of(const std::string& text) {
-  const TemporaryFolder folder;
-  return oc::io::ClinicalTable(folder.write("clinical.txt", text));
-}
-
-oc::io::JoinedSamples join_texts(const Names& tables, const std::string& clinical) {
-  const TemporaryFolder folder;
-  std::vector<oc::io::FeatureTable> read;
-  for (const std::string& text : tables) {
-    read.push_back(oc::io::read_feature_table(folder.write("expr.txt", text)));
-  }
-  return oc::io::join_samples(read, clinical_of(clinical));
-}
-
-}  // namespace
+#include "io/texts.hpp"
 
 TEST_CASE("Samples are joined by name, on whichever side they are", "[io]") {
   const std::string table =
@@ -29,8 +9,9 @@ TEST_CASE("Samples are joined by name, on whichever side they are", "[io]") {
   CHECK(blocks[0].samples().names() == Names{"a", "c"});
   CHECK(blocks[0].to_matrix() == Matrix{{1, 10}, {3, 30}});
   CHECK(joined.numbers(joined.column("age")) == vec({71, 73}));
-  REQUIRE(notes.size() >= 2);
-  check_contains(notes[notes.size() - 2], {"left out 1 of 3 samples", "'x'"});
+  check_contains(
+      joined_text(notes),
+      {"matched 2 of 3 samples", "left out 1 of 3 samples, which the clinical table lacks: 'x'"});
 }
 
 TEST_CASE("Blocks are cut to the samples that all have", "[io]") {
@@ -54,7 +35,7 @@ TEST_CASE("Clinical columns are read as asked", "[io]") {
   const auto table = clinical_of(
       "id\tstatus\tcoded\tage\np\tDead\t1\t50\nq\tFALSE\t2\t6O\nr\t[Not Available]\t1\t70\n");
   CHECK(gap(table.events(1), vec({1, 0, oc::undefined})) == 0);
-  check_refused([&] { (void)table.events(2); }, {"line 3", "'2'", "1 for an event"});
+  check_refused([&] { (void)table.events(2); }, {"line 3", "'2'", "which of them is the event?"});
   check_refused([&] { (void)table.column("time"); }, {"no column 'time'", "'status'"});
   check_refused([&] { (void)oc::io::CovariateCoding(table, {"age"}).encode(table); },
                 {"line 3", "'6O'"});
@@ -78,11 +59,52 @@ TEST_CASE("Numbers that match names by accident do not decide the join", "[io]")
                ",line,t\n1,3,30\n2,1,10\n3,2,20\n", "age,sample_id,t\n2,3,30\n3,1,10\n1,2,20\n");
   const auto numbered = join_texts({"g,1,2,3\nA,10,20,30\n"}, clinical);
   CHECK(numbered.blocks[0].column(0) == numbered.clinical.numbers(2));
-  check_contains(numbered.notes.at(0), {"in its header", "column '"});
+  check_contains(numbered.notes.at(0), {"in its header to column '"});
 
   const auto entrez =
       join_texts({"g,p,q\n1,0,0\n2,0,0\n3,0,0\n"}, ",sample,t\n1,p,1\n2,q,1\n3,r,1\n");
   CHECK(entrez.blocks[0].samples().names() == Names{"p", "q"});
   check_refused([] { join_texts({"g,p,q\nA,1,2\n"}, "tumour,control\np,q\nq,p\n"); },
                 {"unclear", "'tumour'", "'control'"});
+}
+
+TEST_CASE("Each TCGA patient keeps one tumour, and all else is reported", "[io]") {
+  const std::string table = GENERATE(
+      "g,TCGA-AA-0001-11A,TCGA-AA-0001-01B,TCGA-AA-0001-01A,TCGA-AA-0002-06A,TCGA-AA-0003-11A\nA,1,"
+      "2,3,4,5\n",
+      "g,TCGA.AA.0001.11A,TCGA.AA.0001.01B,TCGA.AA.0001.01A,TCGA.AA.0002.06A,TCGA.AA.0003.11A\nA,1,"
+      "2,3,4,5\n");
+  const std::string clinical =
+      GENERATE("id,t\nTCGA-AA-0002,20\ntcga-aa-0001,10\nTCGA-AA-0003,30\n",
+               "patient,sample,t\nTCGA-AA-0001,TCGA-AA-0001-11,0\nTCGA-AA-0001,TCGA-AA-0001-01,10\n"
+               "TCGA-AA-0002,TCGA-AA-0002-06,20\nTCGA-AA-0003,TCGA-AA-0003-11,0\n");
+  const auto [blocks, joined, notes] = join_texts({table}, clinical);
+  CHECK(blocks[0].column(0) == vec({3, 4}));
+  CHECK(joined.numbers(joined.column("t")) == vec({10, 20}));
+  check_contains(joined_text(notes), {"2 of 5 samples, which are normal tissue",
+                                      "1 of 5 samples, which are further tumours", "01B'"});
+}
+
+TEST_CASE("Barcodes join patients to samples either way round", "[io]") {
+  const auto joined =
+      join_texts({"g,TCGA-AA-0001\nA,1\n"}, "id,t\nTCGA-AA-0001-11,0\nTCGA-AA-0001-01,10\n");
+  CHECK(joined.clinical.numbers(1) == vec({10}));
+  CHECK(join_texts({"g,TCGA-AA-0001-11A\nA,1\n"}, "id,t\nTCGA-AA-0001,1\n").clinical.rows() == 1);
+  check_refused(
+      [] { join_texts({"g,TCGA-AA-0001-01A\nA,1\n"}, "id,t\nTCGA-AA-0001,1\nTCGA-AA-0001,2\n"); },
+      {"line 2", "line 3"});
+}
+
+TEST_CASE("Names match after R, a spreadsheet or a new Ensembl release", "[io]") {
+  const Index none = oc::Axis::absent;
+  CHECK(oc::io::match_names({"hsa-let-7a", "1007_s_at", "007", "Actb", "TGF-α", "X"},
+                            {"hsa.let.7a", "X1007_s_at", "7", "ACTB", "TGF-β", "x"}) ==
+        Indices{0, 1, 2, 3, none, 5});
+  CHECK(oc::io::match_names({"ENSG00000182378", "ENSMUSG00000000001.4", "ENSA.1"},
+                            {"ENSG00000182378.14_PAR_Y", "ENSG00000182378.14",
+                             "ENSMUSG00000000001.5", "ENSA.2"}) == Indices{1, 2, none});
+  // No column serves two features, and no guess is made between two columns.
+  CHECK(oc::io::match_names({"A-1", "A.1", "b"}, {"A.1", "B", "b."}) == Indices{none, 0, 1});
+  CHECK(oc::io::match_names({"a1"}, {"A1", "A1 "}) == Indices{0});
+  CHECK(oc::io::match_names({"a-1"}, {"A.1", "A_1"}) == Indices{none});
 }

@@ -17,7 +17,7 @@ TEST_CASE("An output folder appears only with its files, and spares inputs", "[i
   const oc::io::OutputFolder output(out, {"a"}, {});
   CHECK(std::filesystem::is_empty(folder.path()));
   output.write({{"a", "first"}});
-  CHECK_THROWS_AS(output.write({{"a", "second"}, {"missing/b", ""}}), std::system_error);
+  CHECK_THROWS_AS(output.write({{"a", "second"}, {"a/b", ""}}), std::system_error);
   CHECK(oc::io::read_text(out / "a") == "first");
   CHECK(std::distance(std::filesystem::directory_iterator(out), {}) == 1);
   check_refused([&] { oc::io::OutputFolder(out, {"a"}, {out / ".." / "out" / "a"}); },

@@ -1,4 +1,5 @@
-#include <omicast/io/io.hpp>
+#include <omicast/io/join.hpp>
+#include <omicast/io/name_lists.hpp>
 #include <omicast/omicast.hpp>
 
 #include "support/checks.hpp"
@@ -6,7 +7,7 @@
 namespace {
 
 oc::io::JoinedSamples public_cohort(const std::string& features, const std::string& clinical) {
-  return oc::io::join_samples({oc::io::read_feature_table(public_data(features))},
+  return oc::io::join_samples({oc::io::read_number_table(public_data(features))},
                               oc::io::ClinicalTable(public_data(clinical)));
 }
 

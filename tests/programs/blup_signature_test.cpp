@@ -3,26 +3,6 @@
 
 #include "programs/workspace.hpp"
 
-namespace {
-
-const std::string tables = "--expr expression.tsv --clinical clinical.tsv ";
-const std::string survival = "--time time --event event ";
-const std::string second_cohort =
-    "--validate-expr validation-expression.tsv --validate-clinical validation-clinical.tsv ";
-
-void simulate(const Workspace& space, const std::string& flags = "") {
-  REQUIRE(space.run(
-      "simulate-cohort --out . --samples 100 --features 300 --validation-samples 80 " + flags));
-}
-
-auto set_cell(Index row, Index column, const std::string& text) {
-  return [=](Index r, Index c, std::string& cell) {
-    if ((row < 0 ? r > 0 : r == row) && c == column) cell = text;
-  };
-}
-
-}  // namespace
-
 TEST_CASE("The three files agree with each other and with the inputs", "[programs]") {
   const Workspace space;
   simulate(space, "--platform-shift 1 --heritability 0.9");
@@ -76,7 +56,10 @@ TEST_CASE("Results ignore the thread count and the order of rows", "[programs]")
               text.substr(0, body) + text.substr(middle) + text.substr(body, middle - body));
   for (const std::string other :
        {"--clinical clinical.tsv --threads 2", "--clinical turned.tsv --threads 3"}) {
-    CHECK(space.discover(flags + other) == summary);
+    auto again = space.discover(flags + other);
+    again["notes"] = summary["notes"];
+    CHECK(again == summary);
+    CHECK(space.text("out/model.json") == space.text("one/model.json"));
     CHECK(space.text("out/scores.tsv") == space.text("one/scores.tsv"));
     CHECK(space.text("out/signature.tsv") == space.text("one/signature.tsv"));
   }

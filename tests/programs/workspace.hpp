@@ -9,9 +9,9 @@
 class Workspace : public TemporaryFolder {
  public:
   /// Whether the command succeeded. `said()` is then what it printed.
-  [[nodiscard]] bool run(const std::string& command) const {
-    const std::string line =
-        "cd '" + path().string() + "' && '" OMICAST_BIN_DIR "'/" + command + " >said 2>&1";
+  [[nodiscard]] bool run(const std::string& command, const std::string& before = "") const {
+    const std::string line = "cd '" + path().string() + "' && " + before +
+                             " '" OMICAST_BIN_DIR "'/" + command + " >said 2>&1";
     return std::system(line.c_str()) == 0;
   }
 
@@ -26,6 +26,20 @@ class Workspace : public TemporaryFolder {
     CAPTURE(flags, said());
     REQUIRE(succeeded);
     return nlohmann::json::parse(text(out + "/summary.json"));
+  }
+
+  /// The scores that the model in `out` gives.
+  [[nodiscard]] Vector score(const std::string& flags) const {
+    const bool succeeded = run("score-cohort --model out/model.json --out scored " + flags);
+    CAPTURE(flags, said());
+    REQUIRE(succeeded);
+    return column("scored/scores.tsv", "score");
+  }
+
+  void check_not_scored(const std::string& flags, const Names& parts) const {
+    CHECK_FALSE(run("score-cohort --model out/model.json --out refused " + flags));
+    check_contains(said(), parts);
+    CHECK_FALSE(std::filesystem::exists(path() / "refused"));
   }
 
   void check_fails(const std::string& flags, const Names& parts) const {
@@ -57,3 +71,19 @@ class Workspace : public TemporaryFolder {
     return table.numbers(table.column(name));
   }
 };
+
+inline const std::string tables = "--expr expression.tsv --clinical clinical.tsv ";
+inline const std::string survival = "--time time --event event ";
+inline const std::string second_cohort =
+    "--validate-expr validation-expression.tsv --validate-clinical validation-clinical.tsv ";
+
+inline void simulate(const Workspace& space, const std::string& flags = "") {
+  REQUIRE(space.run(
+      "simulate-cohort --out . --samples 100 --features 300 --validation-samples 80 " + flags));
+}
+
+inline auto set_cell(Index row, Index column, const std::string& text) {
+  return [=](Index r, Index c, std::string& cell) {
+    if ((row < 0 ? r > 0 : r == row) && c == column) cell = text;
+  };
+}

@@ -58,9 +58,10 @@ inline void check_refused(const std::function<void()>& action, const Names& part
   check_contains(message, parts);
 }
 
-/// A line of reference/values.tsv, as a matrix with the given number of columns.
-inline Matrix reference(const std::string& name, Index columns = 1) {
-  std::ifstream file(OMICAST_SOURCE_DIR "/tests/reference/values.tsv");
+/// A line of a file in reference/, as a matrix with the given number of columns.
+inline Matrix reference(const std::string& name, Index columns = 1,
+                        const std::string& source = "values") {
+  std::ifstream file(OMICAST_SOURCE_DIR "/tests/reference/" + source + ".tsv");
   for (std::string line; std::getline(file, line);) {
     if (!line.starts_with(name + '\t')) continue;
     std::istringstream cells(line.substr(name.size()));

@@ -110,6 +110,25 @@ class MappedColumns final : public ColumnSource {
   std::shared_ptr<const ColumnMap> map_;
 };
 
+class ScaledRows final : public ColumnSource {
+ public:
+  ScaledRows(Pointer source, Vector factors)
+      : source_(std::move(source)), factors_(std::move(factors)) {}
+
+  void read(Index column, ColumnRef& out) const override {
+    source_->read(column, out);
+    out.array() *= factors_.array();
+  }
+
+  [[nodiscard]] Pointer select_rows(const Indices& rows) const override {
+    return std::make_shared<ScaledRows>(source_->select_rows(rows), pick(factors_, rows));
+  }
+
+ private:
+  Pointer source_;
+  Vector factors_;
+};
+
 class JoinedColumns final : public ColumnSource {
  public:
   JoinedColumns(std::vector<Pointer> sources, Indices first_columns)

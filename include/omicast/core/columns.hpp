@@ -23,6 +23,23 @@ inline void for_each_column(const Features& x, const Run& run,
   });
 }
 
+/// A copy of `x` with each sample in a column.
+inline Matrix transposed(const Features& x, const Run& run = {}) {
+  constexpr Index panel = 32;
+  constexpr Index values_per_task = 1 << 20;
+  Matrix result(x.cols(), x.rows());
+  const Index chunk = panel * detail::ceil_div(values_per_task, panel * (x.rows() + 1));
+  parallel_chunks(x.cols(), chunk, run, [&](Index first, Index count) {
+    Matrix columns(x.rows(), std::min(panel, count));
+    for (Index start = first; start < first + count; start += panel) {
+      const Index width = std::min(panel, first + count - start);
+      for (Index j = 0; j < width; ++j) x.read(start + j, columns.col(j));
+      result.middleRows(start, width) = columns.leftCols(width).transpose();
+    }
+  });
+  return result;
+}
+
 struct Moments {
   double mean = 0;
   /// With n - 1 in the denominator. Exactly 0 for values that differ by no more than rounding.

@@ -137,6 +137,29 @@ class Features {
     return mapped;
   }
 
+  /// A view in which each sample's values are multiplied by its factor.
+  [[nodiscard]] Features scale_rows(Vector factors) const {
+    detail::check_size("Features::scale_rows", "factors", factors.size(), rows());
+    Features scaled = *this;
+    scaled.source_ = std::make_shared<detail::ScaledRows>(source_, std::move(factors));
+    return scaled;
+  }
+
+  /// A view in which the given columns are those of `replacement`, under their old names.
+  [[nodiscard]] Features with_columns(const Indices& columns, const Features& replacement) const {
+    detail::check_indices("Features::with_columns", "columns", columns, cols());
+    detail::check_size("Features::with_columns", "columns", replacement.cols(),
+                       std::ssize(columns));
+    detail::check_size("Features::with_columns", "rows", replacement.rows(), rows());
+    Indices sources = index_range(0, cols());
+    for (Index k = 0; k < replacement.cols(); ++k) sources[columns[k]] = cols() + k;
+    Features changed = *this;
+    changed.source_ = std::make_shared<detail::JoinedColumns>(
+        std::vector{source_, replacement.source_}, Indices{0, cols()});
+    changed.source_ = changed.picked(sources);
+    return changed;
+  }
+
   [[nodiscard]] Features with_feature_names(Names names) const {
     detail::check_size("Features", "feature names", std::ssize(names), cols());
     Features named = *this;

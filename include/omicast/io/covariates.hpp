@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <omicast/core/features.hpp>
+#include <omicast/core/fields.hpp>
 #include <omicast/io/clinical_table.hpp>
 #include <string>
 #include <utility>
@@ -15,12 +16,18 @@ namespace omicast::io {
 /// Neither letter case nor a full stop makes a new level.
 class CovariateCoding {
  public:
+  CovariateCoding() = default;
+
   CovariateCoding(const ClinicalTable& training, const Names& columns) {
     constexpr Index most_levels = 100;
     for (const std::string& name : columns) {
       const Index column = training.column(name);
       Covariate covariate{.name = name, .numeric = training.is_numeric(column)};
       for (const std::string& text : covariate.numeric ? Names() : training.texts(column)) {
+        if (!is_utf8(name + text)) {
+          detail::fail(training.file(), "column '", name,
+                       "' is not UTF-8 text; save the file in UTF-8");
+        }
         if (!is_missing(text)) ++covariate.levels[level_of(text)].samples;
       }
       Index count = 0;
@@ -61,6 +68,35 @@ class CovariateCoding {
     return sentences;
   }
 
+  [[nodiscard]] Names columns() const {
+    Names names;
+    for (const Covariate& covariate : covariates_) names.push_back(covariate.name);
+    return names;
+  }
+
+  [[nodiscard]] std::vector<Fields> save() const {
+    std::vector<Fields> saved;
+    for (const Covariate& covariate : covariates_) {
+      Names levels;
+      for (const auto& [text, level] : covariate.levels) levels.push_back(text);
+      saved.push_back(Fields().set("column", covariate.name));
+      if (!covariate.numeric) saved.back().set("levels", levels);
+    }
+    return saved;
+  }
+
+  static CovariateCoding load(const std::vector<Fields>& saved) {
+    CovariateCoding coding;
+    for (const Fields& fields : saved) {
+      Covariate covariate{.name = fields.text("column"), .numeric = !fields.has("levels")};
+      for (const std::string& text : covariate.numeric ? Names() : fields.texts("levels")) {
+        covariate.levels.emplace(text, Level{.number = std::ssize(covariate.levels)});
+      }
+      coding.covariates_.push_back(std::move(covariate));
+    }
+    return coding;
+  }
+
  private:
   struct Level {
     Index number = 0;
@@ -79,9 +115,9 @@ class CovariateCoding {
   }
 
   static Features indicators(const Covariate& covariate, const ClinicalTable& table, Index column) {
-    Names names;
+    Names names(std::max<std::size_t>(covariate.levels.size(), 1) - 1);
     for (const auto& [text, level] : covariate.levels) {
-      if (level.number > 0) names.push_back(covariate.name + "=" + text);
+      if (level.number > 0) names[level.number - 1] = covariate.name + "=" + text;
     }
     Matrix values = Matrix::Zero(table.rows(), std::ssize(names));
     const Names texts = table.texts(column);
@@ -92,7 +128,7 @@ class CovariateCoding {
       } else if (is_missing(texts[row])) {
         values.row(row).setConstant(undefined);
       } else {
-        detail::fail(table.file(), "line ", table.line(row), ", column '", covariate.name, "': '",
+        detail::fail(table.file(), table.place(row), ", column '", covariate.name, "': '",
                      texts[row], "' does not occur in the training cohort");
       }
     }

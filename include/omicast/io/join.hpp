@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <map>
-#include <omicast/io/clinical_table.hpp>
-#include <omicast/io/feature_table.hpp>
-#include <omicast/io/identifiers.hpp>
+#include <omicast/io/detail/sample_match.hpp>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -15,35 +14,67 @@ struct MatchedTable {
   io::FeatureTable table;
   /// For each clinical row, the table's sample or `Axis::absent`.
   Indices samples;
+  std::string where;
 };
 
-inline MatchedTable matched_table(io::FeatureTable table, const io::ClinicalTable& clinical,
-                                  Names& notes) {
+inline MatchedTable matched_table(const io::NumberTable& table, const io::ClinicalTable& clinical,
+                                  const Run& run) {
   SampleMatch match = match_samples(table, clinical);
   const Names identifiers = clinical.texts(match.column);
-  if (!table.corner.empty() && std::ranges::count(identifiers, table.corner) > 0) {
+  const std::set<std::string> known(identifiers.begin(), identifiers.end());
+  if (!table.corner.empty() && known.contains(table.corner)) {
     fail(table.file, "its first column is the sample '", table.corner,
          "'; it must hold the names of the features");
   }
-  if (match.in_rows) {
-    table.values = Features(Matrix(table.values.to_matrix().transpose()))
-                       .with_sample_names(table.values.features().names())
-                       .with_feature_names(table.values.samples().names());
+  for (const std::string& heading : table.annotations) {
+    if (!known.contains(heading)) continue;
+    fail(table.file, "the column of sample '", heading,
+         "' holds text, or is headed like an annotation; it must hold numbers");
   }
-  if (match.in_rows || match.column > 0) {
-    notes.push_back(concat(table.file, ": the samples are in its ",
-                           match.in_rows ? "rows" : "header", ", and in column '",
-                           clinical.header()[match.column], "' of ", clinical.file(), "."));
-  }
-  Indices row_of(table.values.rows(), Axis::absent);
+  io::FeatureTable turned = io::to_feature_table(table, match.side, run);
+  Indices row_of(turned.values.rows(), Axis::absent);
   for (Index row = 0; row < clinical.rows(); ++row) {
     if (match.samples[row] == Axis::absent) continue;
     if (const Index other = std::exchange(row_of[match.samples[row]], row); other != Axis::absent) {
-      fail(clinical.file(), "sample '", identifiers[row], "' is on both line ",
-           clinical.line(other), " and line ", clinical.line(row));
+      fail(clinical.file(), "sample '", identifiers[row], "' is on both ", clinical.place(other),
+           " and ", clinical.place(row));
     }
   }
-  return {std::move(table), std::move(match.samples)};
+  return {std::move(turned), std::move(match.samples),
+          concat(match.side == io::SamplesIn::rows ? "rows" : "header", " to column '",
+                 clinical.header()[match.column], "' of ", clinical.file())};
+}
+
+/// Says which of a table's samples are used, and why the others are not.
+inline void report_match(const MatchedTable& match, const Indices& kept, Names& notes) {
+  const Axis& samples = match.table.values.samples();
+  std::set<std::string> patients;
+  for (const Index i : kept) {
+    if (const auto barcode = io::parse_barcode(samples.name(i)))
+      patients.insert(barcode->patient());
+  }
+  const std::set<Index> matched(match.samples.begin(), match.samples.end());
+  std::map<std::string_view, Names> left_out;
+  for (const Index i : complement(kept, samples.size())) {
+    const std::optional<io::Barcode> barcode = io::parse_barcode(samples.name(i));
+    std::string_view reason = "which the clinical table lacks";
+    if (matched.contains(i)) {
+      reason = "which another feature table lacks";
+    } else if (barcode && barcode->is_normal()) {
+      reason = "which are normal tissue by their TCGA barcodes";
+    } else if (barcode && patients.contains(barcode->patient())) {
+      reason =
+          "which are further tumours of a patient (the lowest sample type is kept, and then "
+          "the first barcode)";
+    }
+    left_out[reason].push_back(samples.name(i));
+  }
+  notes.push_back(concat(match.table.file, ": matched ", kept.size(), " of ", samples.size(),
+                         " samples in its ", match.where, "."));
+  for (const auto& [reason, names] : left_out) {
+    notes.push_back(concat(match.table.file, ": left out ", names.size(), " of ", samples.size(),
+                           " samples, ", reason, ": ", list_names(names, 3), "."));
+  }
 }
 
 }  // namespace omicast::detail
@@ -55,19 +86,18 @@ namespace omicast::io {
 struct JoinedSamples {
   std::vector<Features> blocks;
   ClinicalTable clinical;
-  /// What was left out and why, in sentences.
+  /// What was matched, and what was left out and why, in sentences.
   Names notes;
 };
 
-/// Joins feature tables with a clinical table by sample name.
-inline JoinedSamples join_samples(const std::vector<FeatureTable>& tables,
-                                  const ClinicalTable& clinical) {
+/// Joins tables with a clinical table by sample name, on whichever side they have their samples.
+inline JoinedSamples join_samples(const std::vector<NumberTable>& tables,
+                                  const ClinicalTable& clinical, const Run& run = {}) {
   detail::check_at_least("join_samples", "the number of tables", std::ssize(tables), 1);
-  Names notes;
   std::vector<detail::MatchedTable> matches;
   matches.reserve(tables.size());
-  for (const FeatureTable& table : tables) {
-    matches.push_back(detail::matched_table(table, clinical, notes));
+  for (const NumberTable& table : tables) {
+    matches.push_back(detail::matched_table(table, clinical, run));
   }
   const Axis& names = matches.front().table.values.samples();
   std::map<std::pair<std::string, std::string>, Index> by_name;
@@ -75,7 +105,7 @@ inline JoinedSamples join_samples(const std::vector<FeatureTable>& tables,
     const auto has_row = [&](const auto& match) { return match.samples[row] != Axis::absent; };
     if (!std::ranges::all_of(matches, has_row)) continue;
     const std::string name = names.name(matches.front().samples[row]);
-    by_name[{lower_case(name), name}] = row;
+    by_name[{name_key(name), name}] = row;
   }
   if (by_name.empty()) {
     detail::fail(clinical.file(), "the feature tables have no samples in common");
@@ -87,21 +117,16 @@ inline JoinedSamples join_samples(const std::vector<FeatureTable>& tables,
     samples.push_back(name.second);
   }
 
-  JoinedSamples joined{{}, clinical.select_rows(rows), std::move(notes)};
-  for (const auto& [table, sample_of] : matches) {
-    const Indices kept = detail::pick(sample_of, rows);
-    joined.blocks.push_back(table.values.select_rows(kept).with_sample_names(samples));
-    const Names others =
-        table.values.samples().select(complement(kept, table.values.rows())).names();
-    if (others.empty()) continue;
-    joined.notes.push_back(detail::concat(
-        table.file, ": left out ", others.size(), " of ", table.values.rows(),
-        " samples, which are not in every table: ", detail::list_names(others, 3), "."));
+  JoinedSamples joined{{}, clinical.select_rows(rows), {}};
+  for (const detail::MatchedTable& match : matches) {
+    const Indices kept = detail::pick(match.samples, rows);
+    joined.blocks.push_back(match.table.values.select_rows(kept).with_sample_names(samples));
+    detail::report_match(match, kept, joined.notes);
+    joined.notes.insert(joined.notes.end(), match.table.notes.begin(), match.table.notes.end());
   }
   if (const Index unused = clinical.rows() - std::ssize(rows); unused > 0) {
     joined.notes.push_back(detail::concat(clinical.file(), ": left out ", unused, " of ",
-                                          clinical.rows(),
-                                          " rows, whose samples are not in every table."));
+                                          clinical.rows(), " rows, for want of a sample to use."));
   }
   return joined;
 }

@@ -6,6 +6,7 @@
 #include <map>
 #include <omicast/core/error.hpp>
 #include <random>
+#include <set>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -19,14 +20,18 @@ class OutputFolder {
   using Path = std::filesystem::path;
 
   /// Checks that the `files` can be written, so that a long run does not end in vain. It leaves
-  /// nothing behind.
+  /// nothing behind. A name may have a subfolder.
   OutputFolder(Path folder, const Names& files, const std::vector<Path>& inputs)
-      : folder_(std::move(folder)) {
+      : folder_(std::move(folder)), files_(files) {
     for (const std::string& file : files) {
       const Path target = folder_ / file;
       std::error_code absent;
       if (std::filesystem::is_directory(target, absent)) {
         detail::fail(target.string(), "it is a folder");
+      }
+      if (const Path parent = target.parent_path();
+          exists(parent, absent) && !is_directory(parent, absent)) {
+        detail::fail(parent.string(), "cannot write to this folder: it is a file");
       }
       for (const Path& input : inputs) {
         if (!std::filesystem::equivalent(target, input, absent)) continue;
@@ -37,10 +42,14 @@ class OutputFolder {
     const Staging trial(folder_);
   }
 
-  /// Writes each file's content under its name.
+  [[nodiscard]] const Path& path() const { return folder_; }
+
+  /// Writes each file's content under its name. Those of the announced files that get no content
+  /// are removed, since they would belong to an earlier run.
   void write(const std::map<std::string, std::string>& contents) const {
     const Staging staging(folder_);
     for (const auto& [file, content] : contents) {
+      create_directories((staging.path() / file).parent_path());
       std::ofstream out(staging.path() / file, std::ios::binary);
       out << content;
       out.close();
@@ -49,8 +58,19 @@ class OutputFolder {
                                 "cannot write " + (folder_ / file).string());
       }
     }
+    // Whatever can fail is tried before the first file is replaced.
+    std::set<Path> folders;
+    for (const auto& [file, content] : contents) folders.insert((folder_ / file).parent_path());
+    for (const Path& folder : folders) {
+      create_directories(folder);
+      const Staging trial(folder);
+    }
     for (const auto& [file, content] : contents) {
       std::filesystem::rename(staging.path() / file, folder_ / file);
+    }
+    for (const std::string& file : files_) {
+      std::error_code absent;
+      if (!contents.contains(file)) std::filesystem::remove(folder_ / file, absent);
     }
   }
 
@@ -88,6 +108,7 @@ class OutputFolder {
   };
 
   Path folder_;
+  Names files_;
 };
 
 }  // namespace omicast::io

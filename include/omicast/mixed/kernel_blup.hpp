@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cmath>
+#include <omicast/mixed/kernel_scores.hpp>
 #include <omicast/mixed/reml.hpp>
 #include <omicast/workflow/fit.hpp>
 #include <omicast/workflow/linear_model.hpp>
@@ -16,21 +16,6 @@ inline Features kernel_samples(const Kernel& kernel) {
 
 namespace detail {
 
-inline Indices kernel_rows(const Features& x, const Kernel& kernel) {
-  const Vector numbers = x.column(0);
-  Indices rows(x.rows());
-  for (Index i = 0; i < x.rows(); ++i) {
-    const double number = numbers[i];
-    if (number != std::floor(number) || number < 0 ||
-        number >= static_cast<double>(kernel.size())) {
-      fail("KernelBlup", "x is ", number, " at sample ", x.samples().describe(i),
-           "; its first column must number samples of the kernel, below ", kernel.size());
-    }
-    rows[i] = static_cast<Index>(number);
-  }
-  return rows;
-}
-
 /// X b as a model of the covariate columns of `x`.
 inline LinearModel fixed_part(const Features& x, const MixedFit& fit) {
   return {.intercept = fit.fixed_effects[0],
@@ -40,17 +25,8 @@ inline LinearModel fixed_part(const Features& x, const MixedFit& fit) {
 
 }  // namespace detail
 
-struct KernelBlupModel {
+struct KernelBlupModel : KernelScores {
   MixedFit fit;
-  Kernel kernel;
-  Indices training_samples;
-  LinearModel fixed;
-
-  [[nodiscard]] Vector predict(const Features& x) const {
-    const Matrix cross =
-        detail::pick_block(kernel.matrix(), training_samples, detail::kernel_rows(x, kernel));
-    return fixed.predict(x) + fit.lambda * detail::atb(cross, fit.weights);
-  }
 };
 
 /// BLUP from a given kernel over training and new samples alike. Its `x` is rows of
@@ -63,11 +39,14 @@ struct KernelBlup {
     if (x.omics_columns() != Indices{0}) {
       detail::fail("KernelBlup", "x must be rows of kernel_samples(kernel), and any covariates");
     }
-    Indices rows = detail::kernel_rows(x, kernel);
+    const Indices rows = detail::kernel_rows(x, kernel.size());
     const MixedModel model(kernel.select(rows), y, x.select_columns(x.covariate_columns()));
     MixedFit estimates = reml(model, likelihood, run);
-    LinearModel fixed = detail::fixed_part(x, estimates);
-    return {std::move(estimates), kernel, std::move(rows), std::move(fixed)};
+    Vector weights = Vector::Zero(kernel.size());
+    for (Index i = 0; i < x.rows(); ++i)
+      weights[rows[i]] += estimates.lambda * estimates.weights[i];
+    KernelScores scores{detail::ab(kernel.matrix(), weights), detail::fixed_part(x, estimates)};
+    return {std::move(scores), std::move(estimates)};
   }
 };
 

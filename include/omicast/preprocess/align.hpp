@@ -70,4 +70,15 @@ inline Features align(const Features& cohort, const CohortProfile& reference, co
   });
 }
 
+/// Puts the reference's mean in place of each NaN. Features are matched by name.
+inline Features fill_gaps(const Features& cohort, const CohortProfile& reference) {
+  std::vector<double> means;
+  for (const Index j : reference.names.find(cohort.features().names())) {
+    means.push_back(j != Axis::absent ? reference.features[j].mean : undefined);
+  }
+  return cohort.map_columns([means = std::move(means)](Index j, ColumnRef values) {
+    for (double& value : values) value = is_defined(value) ? value : means[j];
+  });
+}
+
 }  // namespace omicast

@@ -21,6 +21,8 @@ struct Imputation {
   }
 
   [[nodiscard]] static Indices inputs(const Indices& outputs) { return outputs; }
+  [[nodiscard]] Fields save() const { return Fields("impute").set("mean", mean); }
+  static Imputation load(const Fields& fields, Index /*width*/) { return {fields.numbers("mean")}; }
 };
 
 /// Replaces each NaN by its column's training mean. Infinite values remain an error.

@@ -21,6 +21,14 @@ struct Standardization {
   }
 
   [[nodiscard]] static Indices inputs(const Indices& outputs) { return outputs; }
+
+  [[nodiscard]] Fields save() const {
+    return Fields("standardize").set("mean", mean).set("sd", sd);
+  }
+
+  static Standardization load(const Fields& fields, Index width) {
+    return {fields.numbers("mean", width), fields.numbers("sd", width)};
+  }
 };
 
 /// Z-scores each column by its training mean and standard deviation (n - 1).

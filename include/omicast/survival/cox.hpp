@@ -48,6 +48,7 @@ struct CoxFit {
 
   [[nodiscard]] Vector predict(const Features& x) const { return risk.predict(x); }
   [[nodiscard]] const Indices& inputs() const { return risk.columns; }
+  [[nodiscard]] Fields save() const { return risk.save(); }
 };
 
 namespace detail {

@@ -22,14 +22,23 @@ class ErasedModel {
     return held != nullptr ? held->get() : nullptr;
   }
 
+  [[nodiscard]] const Indices& background() const { return *background_; }
+  [[nodiscard]] Fields save() const { return save_(); }
+
  protected:
   template <class Model>
   std::shared_ptr<const Model> hold(Model model) {
-    return model_.emplace<std::shared_ptr<const Model>>(std::make_shared<Model>(std::move(model)));
+    std::shared_ptr<const Model> held = std::make_shared<Model>(std::move(model));
+    model_ = held;
+    background_ = std::make_shared<const Indices>(background_of(*held));
+    save_ = [held] { return saved(*held); };
+    return held;
   }
 
  private:
   std::any model_;
+  std::shared_ptr<const Indices> background_;
+  std::function<Fields()> save_;
 };
 
 }  // namespace detail

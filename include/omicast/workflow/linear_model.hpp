@@ -1,7 +1,7 @@
 #pragma once
 
 #include <omicast/core/features.hpp>
-#include <omicast/core/types.hpp>
+#include <omicast/core/fields.hpp>
 
 namespace omicast {
 
@@ -24,6 +24,18 @@ struct LinearModel {
   }
 
   [[nodiscard]] const Indices& inputs() const { return columns; }
+
+  [[nodiscard]] Fields save() const {
+    return Fields("linear")
+        .set("intercept", intercept)
+        .set("columns", columns)
+        .set("coefficients", coefficients);
+  }
+
+  static LinearModel load(const Fields& fields, Index width) {
+    const Indices read = fields.indices("columns", width);
+    return {fields.number("intercept"), read, fields.numbers("coefficients", std::ssize(read))};
+  }
 };
 
 }  // namespace omicast

@@ -59,6 +59,24 @@ class SideBySide {
     return found;
   }
 
+  [[nodiscard]] Indices background() const {
+    Indices found;
+    for (const Part& part : parts_) {
+      for (const Index j : detail::background_of(part.model)) found.push_back(part.columns[j]);
+    }
+    return found;
+  }
+
+  [[nodiscard]] Fields save() const {
+    std::vector<Fields> parts(parts_.size());
+    for (std::size_t k = 0; k < parts.size(); ++k) {
+      parts[k].set("columns", parts_[k].columns).set("model", detail::saved(parts_[k].model));
+      parts[k].set("outputs", parts_[k].outputs);
+      if (const std::optional<int> block = parts_[k].block) parts[k].set("block", *block);
+    }
+    return Fields("side_by_side").set("parts", std::move(parts)).set("covariates", covariates_);
+  }
+
  private:
   std::vector<Part> parts_;
   Indices covariates_;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <omicast/workflow/step.hpp>
 #include <utility>
+#include <vector>
 
 namespace omicast {
 
@@ -11,6 +12,8 @@ namespace omicast {
 struct Unchanged {
   [[nodiscard]] static Features transform(const Features& x) { return x; }
   [[nodiscard]] static Indices inputs(const Indices& outputs) { return outputs; }
+  [[nodiscard]] static Fields save() { return Fields("unchanged"); }
+  static Unchanged load(const Fields& /*fields*/, Index /*width*/) { return {}; }
 };
 
 template <class First, class Rest>
@@ -42,6 +45,25 @@ class PipelineModel {
   {
     return detail::transformer_inputs(first_, width_,
                                       detail::transformer_inputs(rest_, middle_, outputs));
+  }
+
+  [[nodiscard]] Indices background() const {
+    Indices columns = detail::background_of(first_);
+    const Indices later = detail::background_of(rest_);
+    for (const Index j : detail::transformer_inputs(first_, width_, later)) columns.push_back(j);
+    return columns;
+  }
+
+  /// As one list, however the steps are nested.
+  [[nodiscard]] Fields save() const {
+    std::vector<Fields> steps;
+    for (const Fields& step : {detail::saved(first_), detail::saved(rest_)}) {
+      const bool is_list = step.text("type") == "pipeline";
+      for (const Fields& own : is_list ? step.parts("steps") : std::vector{step}) {
+        steps.push_back(own);
+      }
+    }
+    return Fields("pipeline").set("steps", std::move(steps));
   }
 
   /// The model of the step at `Position`, counted from 0.

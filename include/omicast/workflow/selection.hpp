@@ -1,6 +1,7 @@
 #pragma once
 
 #include <omicast/core/features.hpp>
+#include <omicast/core/fields.hpp>
 #include <omicast/core/run.hpp>
 #include <utility>
 #include <vector>
@@ -26,7 +27,15 @@ class Selection {
     return detail::pick(columns_, outputs);
   }
 
+  [[nodiscard]] Fields save() const { return Fields("selection").set("columns", columns_); }
+
+  static Selection load(const Fields& fields, Index width) {
+    return Selection(fields.indices("columns", width));
+  }
+
  private:
+  explicit Selection(const Indices& columns) : selected_(columns), columns_(columns) {}
+
   Indices selected_;
   Indices columns_;
 };

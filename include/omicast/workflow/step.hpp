@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <omicast/core/features.hpp>
+#include <omicast/core/fields.hpp>
 #include <omicast/core/outcome.hpp>
 #include <omicast/core/run.hpp>
 #include <utility>
@@ -104,6 +105,26 @@ Indices transformer_inputs(const M& model, Index width, const Indices& outputs) 
     return model.inputs(outputs);
   } else {
     return index_range(0, outputs.empty() ? 0 : width);
+  }
+}
+
+/// Columns that a model reads beside its inputs, only to put those on a common scale, as a library
+/// size does: `background()`, or else none. They are not part of a signature.
+template <class M>
+Indices background_of(const M& model) {
+  if constexpr (requires { model.background(); }) {
+    return model.background();
+  } else {
+    return {};
+  }
+}
+
+template <class M>
+Fields saved(const M& model) {
+  if constexpr (requires { model.save(); }) {
+    return model.save();
+  } else {
+    fail("saving a model", "one of its steps has no save()");
   }
 }
 

@@ -19,6 +19,8 @@ struct TunedModel {
 
   [[nodiscard]] Vector predict(const Features& x) const { return model.predict(x); }
   [[nodiscard]] const Indices& inputs() const { return columns; }
+  [[nodiscard]] Indices background() const { return detail::background_of(model); }
+  [[nodiscard]] Fields save() const { return detail::saved(model); }
 };
 
 /// Picks one of several predictors by cross-validation within the training samples. It is a recipe,

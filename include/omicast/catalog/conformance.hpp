@@ -2,8 +2,7 @@
 
 #include <exception>
 #include <functional>
-#include <omicast/workflow/any.hpp>
-#include <omicast/workflow/fit.hpp>
+#include <omicast/catalog/library_steps.hpp>
 #include <omicast/workflow/metric.hpp>
 #include <string>
 #include <utility>
@@ -20,6 +19,8 @@ class ConformanceSuite {
   struct Subject {
     std::function<Features(const Features&)> apply;
     Indices inputs;
+    /// The same after saving and loading.
+    std::function<Features(const Features&)> apply_reloaded;
   };
   using Fit = std::function<Subject(const Features&, const Y&, const Run&)>;
 
@@ -39,11 +40,12 @@ class ConformanceSuite {
     check("copes with constant and repeated columns", [&] { return copes_with_dull_columns(); });
     check("refuses or fills missing values", [&] { return spreads_no(undefined); });
     check("refuses infinite values", [&] { return spreads_no(infinity); });
+    check("saves and loads", [&] { return saves_and_loads(); });
   }
 
   void check_transformer_rules() {
     check("passes covariates on", [&] {
-      const Features x = with_covariates(x_.rightCols(width - 2), x_.leftCols(2));
+      const Features x = with_two_covariates(x_);
       return fit_(x, y_, {}).apply(x).covariate_columns().size() >= 2;
     });
   }
@@ -150,6 +152,18 @@ class ConformanceSuite {
     return result(x).allFinite();
   }
 
+  [[nodiscard]] bool saves_and_loads() const {
+    const auto survives = [&](const Features& x, const Features& fresh) {
+      const Subject subject = fit_(x, y_, {});
+      return subject.apply_reloaded(fresh).to_matrix() == subject.apply(fresh).to_matrix();
+    };
+    return survives(x_, fresh_) && survives(with_two_covariates(x_), with_two_covariates(fresh_));
+  }
+
+  static Features with_two_covariates(const Matrix& x) {
+    return with_covariates(x.rightCols(width - 2), x.leftCols(2));
+  }
+
   [[nodiscard]] bool spreads_no(double bad_value) const {
     Matrix x = x_;
     x(5, 3) = bad_value;
@@ -170,13 +184,19 @@ class ConformanceSuite {
 }  // namespace detail
 
 /// The rules that a predictor breaks on outcomes of type Y; empty if it conforms. The cohort has 60
-/// samples and 12 unnamed features. It needs no test framework, so run it on your own steps.
+/// samples and 12 unnamed features. It needs no test framework, so run it on your own steps, with
+/// `types` that can load them.
 template <Outcome Y>
-Names conformance_failures(const AnyPredictor<Y>& recipe) {
+Names conformance_failures(const AnyPredictor<Y>& recipe,
+                           const StepTypes& types = library_steps()) {
   using Suite = detail::ConformanceSuite<Y>;
   Suite suite([&](const Features& x, const Y& y, const Run& run) -> typename Suite::Subject {
     const auto model = fit(recipe, x, y, run);
-    return {[model](const Features& fresh) { return model.predict(fresh); }, model.features()};
+    return {[model](const Features& fresh) { return model.predict(fresh); },
+            model.needed_features(),
+            [model, &types](const Features& fresh) {
+              return types.load_predictor(model.save()).predict(fresh);
+            }};
   });
   suite.check_common_rules();
   suite.check_predictor_rules(recipe);
@@ -185,11 +205,16 @@ Names conformance_failures(const AnyPredictor<Y>& recipe) {
 
 /// The same for a transformer or selector.
 template <Outcome Y>
-Names conformance_failures(const AnyTransformer<Y>& recipe) {
+Names conformance_failures(const AnyTransformer<Y>& recipe,
+                           const StepTypes& types = library_steps()) {
   using Suite = detail::ConformanceSuite<Y>;
   Suite suite([&](const Features& x, const Y& y, const Run& run) -> typename Suite::Subject {
     const auto model = fit(recipe, x, y, run);
-    return {[model](const Features& fresh) { return model.transform(fresh); }, model.features()};
+    return {[model](const Features& fresh) { return model.transform(fresh); },
+            model.needed_features(),
+            [model, &types](const Features& fresh) {
+              return types.load_transformer(model.save()).transform(fresh);
+            }};
   });
   suite.check_common_rules();
   suite.check_transformer_rules();

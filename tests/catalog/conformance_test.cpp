@@ -33,19 +33,60 @@ struct WrongShortcut : toy::UseColumn {
 struct DropsCovariates {
   struct Model {
     static oc::Features transform(const oc::Features& x) { return x.select_columns({0}); }
+    static oc::Fields save() { return oc::Fields("selection").set("columns", Indices{0}); }
   };
   static Model fit(const oc::Features& /*x*/, const oc::Run& /*run*/) { return {}; }
 };
 
+/// A user's own step, which saves `saved_factor` in place of its `factor`.
+struct Stretch {
+  double factor = 2;
+  double saved_factor = 2;
+
+  [[nodiscard]] Stretch fit(const oc::Features& /*x*/, const oc::Run& /*run*/) const {
+    return *this;
+  }
+  [[nodiscard]] oc::Features transform(const oc::Features& x) const {
+    return x.scale_rows(Vector::Constant(x.rows(), factor));
+  }
+  [[nodiscard]] oc::Fields save() const {
+    return oc::Fields("stretch").set("factor", saved_factor);
+  }
+  static Stretch load(const oc::Fields& fields, Index /*width*/) {
+    return {fields.number("factor")};
+  }
+};
+
 }  // namespace
 
-TEST_CASE("Every step of the library conforms", "[workflow]") {
+TEST_CASE("A step conforms only if it loads as it was saved", "[catalog]") {
+  const oc::StepTypes types = oc::library_steps().add<Stretch>("stretch");
+  CHECK(oc::conformance_failures<oc::Binary>(Stretch{}, types).empty());
+  CHECK(oc::conformance_failures<oc::Binary>(Stretch{2, 3}, types) == Names{"saves and loads"});
+  check_contains(oc::conformance_failures<oc::Binary>(Stretch{}).at(0),
+                 {"saves and loads", "'stretch'"});
+  const Faulty unsaved{
+      [](const oc::Features&, const oc::Run&, const oc::Features& x) { return x.column(3); }};
+  check_contains(oc::conformance_failures<oc::Binary>(unsaved).at(0), {"has no save()"});
+}
+
+TEST_CASE("Every step of the library conforms", "[catalog]") {
   using oc::conformance_failures;
   using oc::Continuous;
   const Names none;
   CHECK(conformance_failures<Continuous>(oc::Standardize{}) == none);
   CHECK(conformance_failures<Continuous>(oc::ImputeMean{}) == none);
   CHECK(conformance_failures<Continuous>(oc::KeepAll{}) == none);
+  CHECK(conformance_failures<Continuous>(oc::Log2{}) == none);
+  CHECK(conformance_failures<Continuous>(oc::Cpm{}) == none);
+  CHECK(conformance_failures<Continuous>(oc::LogCpm{}) == none);
+  CHECK(conformance_failures<Continuous>(oc::Tmm{}) == none);
+  CHECK(conformance_failures<Continuous>(oc::Tmm{.reference = oc::TmmReference::sample}) == none);
+  CHECK(conformance_failures<Continuous>(oc::KeepExpressed{.min_count = 7.3}) == none);
+  CHECK(conformance_failures<Continuous>(oc::each_block(oc::ToLogScale{{oc::Scale::linear}})) ==
+        none);
+  CHECK(conformance_failures<Continuous>(oc::each_block(oc::Tmm{}) | oc::Screen{.keep = 2} |
+                                         oc::Blup{}) == none);
   CHECK(conformance_failures<Continuous>(oc::Screen{.keep = 4}) == none);
   CHECK(conformance_failures<oc::Binary>(oc::Screen{.keep = 4}) == none);
   CHECK(conformance_failures<Continuous>(oc::ForwardSelection{}) == none);
@@ -62,7 +103,7 @@ TEST_CASE("Every step of the library conforms", "[workflow]") {
   CHECK(conformance_failures<oc::Survival>(oc::DevianceResiduals{} | oc::Blup{}) == none);
 }
 
-TEST_CASE("The conformance suite catches each kind of fault", "[workflow]") {
+TEST_CASE("The conformance suite catches each kind of fault", "[catalog]") {
   using X = const oc::Features&;
   using R = const oc::Run&;
   const auto check_breaks = [](const std::string& rule, const Faulty::Scores& scores) {

@@ -1,0 +1,173 @@
+// Scores new patients, even one, with a saved model.
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+#include <omicast/io/score_cohort.hpp>
+#include <omicast/io/tsv.hpp>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "support/page.hpp"
+#include "support/program.hpp"
+#include "support/study.hpp"
+#include "support/words.hpp"
+
+namespace {
+
+namespace oc = omicast;
+using oc::Index;
+using oc::detail::concat;
+using oc::io::CohortScores;
+using oc::io::ScoringModel;
+
+struct Options {
+  std::string model;
+  oc::Names expr;
+  std::string clinical;
+  oc::io::ScoringOptions scoring;
+  std::string out = "score-cohort-results";
+  oc::Run run;
+};
+
+void declare_flags(CLI::App& app, Options& options) {
+  app.add_option("--model", options.model, "The model.json of an earlier run")
+      ->type_name("FILE")
+      ->required();
+  app.add_option("--expr", options.expr,
+                 "A feature table; repeat it for each of the model's omics blocks")
+      ->type_name("FILE")
+      ->default_str("")
+      ->required();
+  app.add_option("--clinical", options.clinical,
+                 "A table with the model's covariates, if it has any")
+      ->type_name("FILE");
+  app.add_option("--allow-missing", options.scoring.allow_missing,
+                 "The share of the signature that may be missing, and counts as the training mean")
+      ->type_name("SHARE")
+      ->check(CLI::Range(0.0, 1.0));
+  auto* align = app.add_flag("--align", options.scoring.align,
+                             "Move each feature to its training median and MAD; takes 10 samples");
+  app.add_flag("--trust-scale", options.scoring.trust_scale,
+               "Score the values as they are, however far from those of training")
+      ->excludes(align);
+  app.add_option("--out", options.out, "The folder for the results")->type_name("DIR");
+  support::add_run_flags(app, options.run);
+}
+
+CohortScores score(const ScoringModel& model, const Options& options) {
+  std::vector<oc::io::NumberTable> tables;
+  for (const std::string& file : options.expr)
+    tables.push_back(oc::io::read_number_table(file, options.run));
+  std::optional<oc::io::ClinicalTable> clinical;
+  if (!options.clinical.empty()) clinical.emplace(options.clinical);
+  if (!clinical && !model.covariates.inputs.empty()) {
+    oc::detail::fail("--clinical", "it is needed, for the model uses the columns ",
+                     oc::detail::list_names(model.coding.columns()));
+  }
+  try {
+    return oc::io::score_cohort(model, tables, clinical, options.scoring, options.run);
+  } catch (const oc::io::MissingFeatures& error) {
+    throw oc::InputError(concat(error.what(),
+                                ". With --allow-missing SHARE, up to that share of the ",
+                                "signature counts as its training mean."));
+  } catch (const oc::io::ScaleMismatch& error) {
+    throw oc::InputError(
+        concat(error.what(), ". Give the values as they were in training, or align ",
+               "a cohort of ", oc::fewest_samples_to_align, " or more with --align."));
+  }
+}
+
+std::string group_of(double score, const ScoringModel& model) {
+  if (!oc::is_defined(model.cutoff)) return "NA";
+  return score > model.cutoff ? "high" : "low";
+}
+
+std::string scores_tsv(const CohortScores& result, const ScoringModel& model,
+                       const std::string& cohort) {
+  oc::io::Tsv table({"sample", "score", "cohort", "risk_group", "missing_features"});
+  for (Index i = 0; i < result.scores.size(); ++i) {
+    table.add(result.samples[i]).add(result.scores[i]).add(cohort);
+    table.add(group_of(result.scores[i], model)).add(result.missing[i]).end_row();
+  }
+  return std::move(table).text();
+}
+
+std::string outline(const CohortScores& result, const ScoringModel& model) {
+  const Index samples = result.scores.size();
+  if (!oc::is_defined(model.cutoff))
+    return concat("Scored ", support::counted(samples, "sample"), ".");
+  const std::string cutoff =
+      " the training median of " + support::significant(model.cutoff, 4) + ".";
+  if (samples == 1) {
+    return concat(result.samples.front(), " scores ", support::significant(result.scores[0], 4),
+                  result.scores[0] > model.cutoff ? ", above" : ", not above", cutoff);
+  }
+  return concat((result.scores.array() > model.cutoff).count(), " of ", samples,
+                " samples score above", cutoff);
+}
+
+std::string summary_json(const CohortScores& result, const ScoringModel& model) {
+  const oc::detail::Json json{{"samples", result.samples.size()},
+                              {"features", model.model.features().size()},
+                              {"cutoff", model.cutoff},
+                              {"about", model.about},
+                              {"notes", result.notes},
+                              {"signature", model.model.feature_names()}};
+  return json.dump(2, ' ', false, oc::detail::Json::error_handler_t::replace) + '\n';
+}
+
+std::string report_html(const CohortScores& result, const ScoringModel& model,
+                        const support::Invocation& invocation) {
+  support::Page page(
+      concat("Scores of ", support::counted(result.scores.size(), "sample")),
+      concat("By a model of ", support::counted(std::ssize(model.model.features()), "feature"),
+             ", with ", invocation.program, " of omicast ", OMICAST_VERSION, "."));
+  page.verdict(support::Tone::neutral, outline(result, model), model.about);
+  support::Table table{.header = {"Sample", "Score", "Group", "Missing features"}, .shown = 50};
+  for (const Index i : oc::rising_order(-result.scores)) {
+    table.rows.push_back({result.samples[i], support::significant(result.scores[i], 4),
+                          group_of(result.scores[i], model),
+                          support::decimals(result.missing[i], 0)});
+  }
+  page.heading("Scores, highest first");
+  page.table(table);
+  if (!result.notes.empty()) page.heading("Data notes");
+  page.list(result.notes);
+  page.heading("The command");
+  page.command(invocation.command_line);
+  return page.html();
+}
+
+void run(const Options& options, const support::Invocation& invocation) {
+  if (std::error_code unknown; std::filesystem::exists(options.out + "/signature.tsv", unknown)) {
+    oc::detail::fail(options.out, "it holds the results of a training run, which would be ",
+                     "overwritten; choose another output folder");
+  }
+  std::vector<std::filesystem::path> inputs{options.model, options.clinical};
+  inputs.insert(inputs.end(), options.expr.begin(), options.expr.end());
+  const oc::io::OutputFolder out(options.out, {"scores.tsv", "summary.json", "report.html"},
+                                 inputs);
+
+  const ScoringModel model = oc::io::load_scoring_model(options.model);
+  const CohortScores result = score(model, options);
+  support::write_whole(
+      out, {{"scores.tsv", scores_tsv(result, model, support::short_name(options.expr.front()))},
+            {"summary.json", summary_json(result, model)},
+            {"report.html", report_html(result, model, invocation)}});
+  std::cout << outline(result, model) << '\n';
+  if (!model.about.empty()) std::cout << "Of the model: " << model.about.front() << '\n';
+  for (const std::string& note : result.notes) std::cout << note << '\n';
+  std::cout << "The results are in " << options.out << ".\n";
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Options options;
+  return support::run_program(
+      "score-cohort", "Scores new patients, even one, with a saved model.", argc, argv,
+      [&](CLI::App& app) { declare_flags(app, options); },
+      [&](const support::Invocation& invocation) { run(options, invocation); });
+}

@@ -1,0 +1,187 @@
+#include "support/cohorts.hpp"
+
+#include <algorithm>
+#include <omicast/io/barcode.hpp>
+#include <omicast/preprocess/repeated_samples.hpp>
+#include <omicast/simulate/cohort.hpp>
+#include <set>
+#include <utility>
+
+#include "support/tables.hpp"
+
+namespace support {
+namespace {
+
+using oc::Index;
+using oc::detail::concat;
+using oc::detail::fail;
+using oc::detail::list_names;
+
+/// Numbered where two would be alike.
+oc::Names short_names(const oc::Names& files, oc::Names taken = {}) {
+  const auto first = std::ssize(taken);
+  for (const std::string& file : files) {
+    const std::string name = short_name(file);
+    taken.push_back(std::ranges::count(taken, name) > 0 ? concat(name, "-", taken.size() + 1)
+                                                        : name);
+  }
+  return {taken.begin() + first, taken.end()};
+}
+
+void check_options(const StudyOptions& options) {
+  if (options.survival.time.empty() && options.trait.empty()) {
+    fail("no outcome", "give --time and --event, or --trait");
+  }
+  if (options.validate_expr.size() != options.validate_clinical.size() * options.expr.size()) {
+    fail("--validate-expr", "each --validate-clinical needs ", options.expr.size(),
+         " of these, one for each --expr");
+  }
+  std::set<std::string> seen;
+  for (const std::string& name : options.columns()) {
+    if (seen.insert(oc::io::name_key(name)).second) continue;
+    fail("the outcome and the covariates", "column '", name, "' is named twice");
+  }
+}
+
+std::variant<oc::Continuous, oc::Survival> outcome_of(const Tables& tables,
+                                                      const StudyOptions& options) {
+  if (!options.trait.empty()) {
+    if (oc::sum_of_squares(tables.value) == 0) {
+      fail(tables.clinical.file(), "column '", options.trait, "' is constant");
+    }
+    return oc::Continuous(tables.value, tables.samples().names());
+  }
+  oc::Survival y(tables.value, tables.event, tables.samples().names());
+  if (y.events() == 0) {
+    fail(tables.clinical.file(), "column '", options.survival.event, "' has no events among ",
+         y.size(), " samples");
+  }
+  return y;
+}
+
+/// From --patient, or else from TCGA barcodes. Empty if neither tells.
+oc::Names patients_of(const Tables& tables, const StudyOptions& options) {
+  const oc::Indices columns = tables.clinical.columns_named(options.patient);
+  if (!options.patient.empty() && !columns.empty()) return tables.clinical.texts(columns.front());
+  oc::Names patients;
+  for (const std::string& sample : tables.samples().names()) {
+    const std::optional<oc::io::Barcode> barcode = oc::io::parse_barcode(sample);
+    if (!barcode) return {};
+    patients.push_back(barcode->patient());
+  }
+  return patients;
+}
+
+/// The blocks side by side, each name after its block's number.
+oc::Features all_features(const Tables& tables) {
+  std::vector<oc::Features> blocks;
+  for (const oc::io::FeatureTable& block : tables.blocks) {
+    oc::Names names = block.values.features().names();
+    for (std::string& name : names) name.insert(0, std::to_string(blocks.size()) + ":");
+    blocks.push_back(block.values.with_feature_names(std::move(names)));
+  }
+  return oc::Features::join(blocks);
+}
+
+void group_samples(GivenCohort& cohort, const oc::Features& x, const oc::Names& patients,
+                   oc::Names& notes) {
+  const auto group = [&](auto& y) {
+    if (!patients.empty()) y = y.grouped_by(patients);
+    const Index before = std::ranges::max(y.groups());
+    y = y.grouped_by(oc::merge_identical_samples(x, y.groups()));
+    if (const Index copies = before - std::ranges::max(y.groups()); copies > 0) {
+      notes.push_back(concat(
+          copies, " training samples have the very values of another, and stay in its fold."));
+    }
+  };
+  std::visit(group, cohort.y);
+}
+
+void drop_training_patients(Tables& tables, const Tables& training, const StudyOptions& options,
+                            oc::Names& notes) {
+  oc::Indices seen = oc::samples_seen_in_training(all_features(tables), tables.value,
+                                                  all_features(training), training.value);
+  std::set<std::string> known;
+  for (const std::string& name : patients_of(training, options))
+    known.insert(oc::io::name_key(name));
+  const oc::Names patients = patients_of(tables, options);
+  for (Index i = 0; i < std::ssize(patients); ++i) {
+    if (known.contains(oc::io::name_key(patients[i]))) seen.push_back(i);
+  }
+  seen = oc::detail::without_repeats(seen);
+  if (seen.empty()) return;
+  const std::string& file = tables.blocks.front().file;
+  const Index samples = tables.clinical.rows();
+  if (std::ssize(seen) == samples) {
+    fail(file, "all its patients are in the training cohort, so it cannot validate anything");
+  }
+  notes.push_back(concat(file, ": left out ", seen.size(), " of ", samples,
+                         " samples, whose patients are in the training cohort: ",
+                         list_names(tables.samples().select(seen).names(), 3), "."));
+  tables.keep_rows(oc::complement(seen, samples));
+}
+
+}  // namespace
+
+GivenCohorts read_cohorts(const StudyOptions& options, const oc::Run& run) {
+  check_options(options);
+  oc::Names notes;
+  Tables training = read_tables(options.expr, options.clinical, options, notes, run);
+  if (!options.patient.empty()) keep_complete_rows(training, options.patient, notes);
+  std::vector<Tables> others;
+  oc::Names first_files;
+  auto files = options.validate_expr.begin();
+  for (const std::string& clinical : options.validate_clinical) {
+    first_files.push_back(*files);
+    others.push_back(
+        read_tables({files, files + std::ssize(options.expr)}, clinical, options, notes, run));
+    files += std::ssize(options.expr);
+  }
+  // Only gaps in features that are used matter, and dropping empty features can unshare others.
+  if (options.shared_features) keep_shared_features(training, others, notes);
+  check_gaps(training, options.impute, notes);
+  for (Tables& other : others) {
+    keep_training_features(other, training);
+    check_gaps(other, options.impute, notes);
+  }
+  if (options.shared_features && options.impute) keep_shared_features(training, others, notes);
+
+  const oc::io::CovariateCoding coding(training.clinical, options.covariates);
+  for (const std::string& note : coding.notes()) notes.push_back(note);
+  const auto cohort_of = [&](const Tables& tables, const std::string& name) {
+    return GivenCohort{name, tables.blocks, coding.encode(tables.clinical),
+                       outcome_of(tables, options)};
+  };
+  GivenCohorts cohorts{
+      cohort_of(training, "training"), {}, short_names(options.expr), coding, std::move(notes)};
+  group_samples(cohorts.training, all_features(training), patients_of(training, options),
+                cohorts.notes);
+  const oc::Names names = short_names(first_files, {cohorts.block_names.front()});
+  for (std::size_t k = 0; k < others.size(); ++k) {
+    keep_training_features(others[k], training);
+    drop_training_patients(others[k], training, options, cohorts.notes);
+    cohorts.validation.push_back(
+        cohort_of(others[k], names[k] == "training" ? "training-2" : names[k]));
+  }
+  return cohorts;
+}
+
+GivenCohorts simulate_cohorts(const oc::Run& run) {
+  oc::CohortDesign design{.samples = 153, .features = 15'536};
+  const oc::SimulatedCohort training = oc::simulate_cohort(design, run);
+  design.cohort = 1;
+  design.platform_shift = 0.5;
+  const oc::SimulatedCohort validation = oc::simulate_cohort(design, run);
+  const auto given = [](const std::string& name, const oc::SimulatedCohort& cohort) {
+    return GivenCohort{name, {{name, cohort.x}}, oc::Matrix(cohort.x.rows(), 0), cohort.survival};
+  };
+  const oc::Names planted = training.x.features().select(training.planted).names();
+  return {.training = given("training", training),
+          .validation = {given("simulated", validation)},
+          .block_names = {"simulated"},
+          .notes = {concat("No --expr was given, so both cohorts are simulated. The genes with a "
+                           "true effect are ",
+                           list_names(planted, std::ssize(planted)), ".")}};
+}
+
+}  // namespace support

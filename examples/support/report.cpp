@@ -1,0 +1,156 @@
+#include "support/report.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <omicast/survival/risk_groups.hpp>
+#include <span>
+
+#include "support/page.hpp"
+#include "support/words.hpp"
+
+namespace support {
+namespace {
+
+using oc::Index;
+using oc::detail::concat;
+
+std::string size_of(const Cohort& cohort) {
+  const auto* y = std::get_if<oc::Survival>(&cohort.y);
+  return counted(cohort.x.rows(), "sample") +
+         (y != nullptr ? " with " + counted(y->events(), "event") : "");
+}
+
+std::string metric_explained(const oc::MetricScale& metric) {
+  if (metric.name == "r2") {
+    return "The r2 is the share of the trait's variation that the score explains: 1 is perfect, 0 "
+           "is "
+           "no better than the average, and below 0 is worse.";
+  }
+  return "The concordance is how often the score puts two patients in the right order: 0.5 is a "
+         "coin "
+         "toss, and 1 is perfect.";
+}
+
+void add_performance(Page& page, const Study& study, const Results& results, const Figure& figure) {
+  const oc::CrossValidation& nested = results.methods.front().nested;
+  page.heading("How well it predicts");
+  page.paragraph(concat(
+      metric_explained(nested.metric),
+      " The cross-validated figure is the one to expect for patients like these: the whole search "
+      "was redone ",
+      nested.folds.size(), " times, and judged each time on patients whom it never saw.",
+      study.validation.empty() ? " Only an independent cohort can show that it holds elsewhere."
+                               : " An independent cohort shows whether it holds elsewhere."));
+  page.figure(figure);
+  Table table{.header = {"Model", "Features", "Apparent (optimistic)", "Cross-validated"}};
+  for (const Cohort& cohort : study.validation)
+    table.header.push_back("Independent: " + cohort.name);
+  for (const MethodResult& method : results.methods) {
+    oc::Names row{capitalized(method.title) + (table.rows.empty() ? " (the signature)" : ""),
+                  grouped(std::ssize(signature_of(study, method))),
+                  decimals(method.apparent.estimate.value), with_interval(method.nested.estimate)};
+    for (const auto& scored : method.validation)
+      row.push_back(scored ? with_interval(scored->estimate) : "–");
+    table.rows.push_back(std::move(row));
+  }
+  page.table(table);
+  std::string legend = "Brackets hold 95% intervals.";
+  for (const MethodResult& method : results.methods) {
+    if (!method.explanation.empty())
+      legend += concat(" ", capitalized(method.title), " ", method.explanation, ".");
+  }
+  page.footnote(legend);
+}
+
+void add_risk_groups(Page& page, const Study& study, const MethodResult& method) {
+  Table table{.header = {"Cohort", "Split at", "High / low risk", "Hazard ratio", "Log-rank p"}};
+  for (std::size_t k = 0; k < study.validation.size(); ++k) {
+    const auto* y = std::get_if<oc::Survival>(&study.validation[k].y);
+    if (y == nullptr) return;
+    const oc::Vector scores = method.validation[k].value_or(Scored{}).scores;
+    for (const bool own : {false, true}) {
+      const oc::RiskGroups groups =
+          oc::risk_groups(*y, scores, own ? oc::median(scores) : cutoff_of(method));
+      table.rows.push_back(
+          {study.validation[k].name, own ? "its own median" : "the training median",
+           concat(groups.high_risk_samples, " / ", y->size() - groups.high_risk_samples),
+           with_interval(hazard_ratio_of(groups.effect), 2), p_value(groups.log_rank.p_value)});
+    }
+  }
+  if (!table.rows.empty()) page.table(table);
+}
+
+void add_signature(Page& page, const Study& study, const MethodResult& method) {
+  constexpr Index shown = 25;
+  constexpr Index most_listed = 1000;
+  const oc::LinearModel& model = method.model;
+  const oc::Features x = study.training.x.select_columns(model.columns);
+  const oc::Vector frequency = selection_frequency(study, method);
+  oc::Vector effects = model.coefficients;
+  for (Index k = 0; k < x.cols(); ++k) effects[k] *= oc::standard_deviation(x.column(k));
+
+  const bool has_blocks = study.blocks.size() > 1 || !x.covariate_columns().empty();
+  Table table{.header = {"Feature", "Coefficient", "Per standard deviation", "Chosen in folds"},
+              .shown = x.cols() > shown + 5 ? shown : oc::no_limit};
+  if (has_blocks) table.header.emplace_back("From");
+  for (const Index k : oc::rising_order(-effects.cwiseAbs())) {
+    if (std::ssize(table.rows) == most_listed) break;
+    table.rows.push_back({x.features().name(k), significant(model.coefficients[k]),
+                          significant(effects[k], 2), decimals(100 * frequency[k], 0) + "%"});
+    if (has_blocks) table.rows.back().push_back(block_name(study, x.block(k)));
+  }
+  const Index stable = (oc::detail::pick(frequency, x.omics_columns()).array() > 0.5).count();
+  const bool logs =
+      std::ranges::any_of(study.blocks, [](const auto& b) { return b.scale != oc::Scale::log; });
+  page.heading("The signature");
+  page.paragraph(concat(
+      "A patient's score is ", significant(model.intercept, 4),
+      " plus the sum of coefficient times value",
+      logs ? ", on the log scale that the data notes describe" : "",
+      ". A higher score means a higher ",
+      std::holds_alternative<oc::Survival>(study.training.y) ? "risk" : study.outcome_name,
+      ", and the training median is ", significant(cutoff_of(method), 4), ". ",
+      study.panel.empty()
+          ? concat("Of its ", counted(std::ssize(x.omics_columns()), "feature"), ", ", stable,
+                   stable == 1 ? " was" : " were",
+                   " chosen in most folds; another cohort would likely replace the rest. ")
+          : "",
+      "The strongest come first here, and signature.tsv has all of them in full precision."));
+  page.table(table);
+}
+
+}  // namespace
+
+std::string report_html(const Study& study, const Results& results,
+                        const std::vector<Figure>& figures, const Invocation& invocation) {
+  const MethodResult& method = results.methods.front();
+  Page page(concat("A signature of ", counted(std::ssize(signature_of(study, method)), "feature")),
+            concat("From ", counted(std::ssize(study.given.omics_columns()), "feature"), " in ",
+                   size_of(study.training), study.is_simulated ? ", all simulated" : "", ", by ",
+                   invocation.program, " of omicast ", OMICAST_VERSION, "."));
+  const Headline opening = headline(study, results);
+  page.verdict(opening.is_good ? Tone::good : Tone::doubtful, opening.text,
+               verdict(study, results));
+  add_performance(page, study, results, figures.front());
+
+  const std::span others = std::span(figures).subspan(1);
+  const std::size_t outcomes = others.size() - results.figures.size();
+  page.heading("What the score says of patients");
+  for (const Figure& figure : others.first(outcomes)) page.figure(figure);
+  add_risk_groups(page, study, method);
+  add_signature(page, study, method);
+  if (!results.figures.empty()) page.heading("How it was found");
+  for (const Figure& figure : others.subspan(outcomes)) page.figure(figure);
+
+  page.heading("Data notes");
+  page.list(study.notes);
+  page.heading("The command");
+  page.command(invocation.command_line);
+  page.paragraph("To score new patients with this signature, from the folder of these results:");
+  std::string scoring = "score-cohort --model model.json";
+  for (std::size_t b = 0; b < study.blocks.size(); ++b) scoring += " --expr FILE";
+  page.command(scoring + (study.coding.columns().empty() ? "" : " --clinical FILE") + " --out DIR");
+  return page.html();
+}
+
+}  // namespace support

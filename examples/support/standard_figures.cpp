@@ -1,0 +1,128 @@
+#include <cmath>
+#include <utility>
+
+#include "support/plots.hpp"
+#include "support/report.hpp"
+#include "support/words.hpp"
+
+namespace support {
+namespace {
+
+using oc::detail::concat;
+
+constexpr int optimistic_colour = 0;
+constexpr int nested_colour = 1;
+constexpr int external_colour = 2;
+constexpr int rival_colour = 3;
+constexpr std::size_t most_cohorts_drawn = 50;
+
+Figure performance_figure(const Study& study, const Results& results) {
+  const MethodResult& method = results.methods.front();
+  std::vector<IntervalRow> rows{
+      {"Apparent (optimistic)", {.value = method.apparent.estimate.value}, optimistic_colour},
+      {"Cross-validated", method.nested.estimate, nested_colour}};
+  for (std::size_t k = 0; k < study.validation.size(); ++k) {
+    rows.push_back({"Independent: " + study.validation[k].name,
+                    method.validation[k].value_or(Scored{}).estimate, external_colour});
+  }
+  for (const MethodResult& other : results.methods) {
+    if (&other == &method) continue;
+    rows.push_back(
+        {capitalized(other.title) + ", cross-validated", other.nested.estimate, rival_colour});
+  }
+  const oc::MetricScale& metric = method.nested.metric;
+  return interval_plot(
+      {.name = "performance",
+       .title = "The signature's performance, measured in each way",
+       .caption =
+           "Lines are 95% intervals, and the dashed line is chance. The last rows show other "
+           "models on the same folds."},
+      rows, {capitalized(metric_words(metric)), metric.chance});
+}
+
+oc::Estimate hazard_ratio(const oc::Survival& y, const oc::Vector& risk) {
+  return hazard_ratio_of(oc::risk_effect(y, risk));
+}
+
+Figure forest_figure(const Study& study, const MethodResult& method) {
+  const auto label = [](const std::string& name, const oc::Survival& y) {
+    return concat(name, " (", y.events(), "/", y.size(), ")");
+  };
+  const auto& y = std::get<oc::Survival>(study.training.y);
+  std::vector<IntervalRow> rows{
+
+      {label("Training, cross-validated", y), hazard_ratio(y, method.nested.held_out_scores()),
+       nested_colour}};
+  for (std::size_t k = 0; k < study.validation.size(); ++k) {
+    const auto& own = std::get<oc::Survival>(study.validation[k].y);
+    rows.push_back({label(study.validation[k].name, own),
+                    hazard_ratio(own, method.validation[k].value_or(Scored{}).scores),
+                    external_colour});
+  }
+  return interval_plot(
+      {.name = "forest",
+       .title = "Hazard ratios across cohorts",
+       .caption = "For a score that is one standard deviation higher, with 95% intervals. Events "
+                  "and patients are in brackets. The cross-validated interval is somewhat too "
+                  "narrow, since the folds share training patients."},
+      rows, {"Hazard ratio per standard deviation", 1, true});
+}
+
+/// Kaplan-Meier curves for survival, and a scatter plot for a trait.
+Figure outcome_figure(Figure figure, const Study& study, const Cohort& cohort,
+                      const oc::Vector& scores, double cutoff, const std::string& cutoff_words) {
+  if (const auto* y = std::get_if<oc::Survival>(&cohort.y)) {
+    const oc::RiskGroups groups = oc::risk_groups(*y, scores, cutoff);
+    figure.name.insert(0, "survival-");
+    figure.title.insert(0, "Kaplan-Meier curves ");
+    figure.caption += concat(" The groups are split at ", cutoff_words,
+                             ". Bands are 95% intervals, and crosses are censorings.");
+    return survival_plot(
+        std::move(figure), {{"Low risk", groups.low}, {"High risk", groups.high}},
+        study.outcome_name == "time" ? "Time" : "Time (" + study.outcome_name + ")");
+  }
+  figure.name.insert(0, "scatter-");
+  figure.title.insert(0, "Observed against predicted values ");
+  figure.caption += " Perfect predictions would lie on the dashed line.";
+  return series_plot(
+      std::move(figure),
+      {{"", scores, std::get<oc::Continuous>(cohort.y).values(), Series::Style::points}},
+      {.x_label = "Predicted", .y_label = "Observed " + study.outcome_name, .diagonal = true});
+}
+
+}  // namespace
+
+std::vector<Figure> standard_figures(const Study& study, const Results& results) {
+  const MethodResult& method = results.methods.front();
+  const oc::Vector held_out = method.nested.held_out_scores();
+  std::vector<Figure> figures{
+      performance_figure(study, results),
+      outcome_figure({.name = "training",
+                      .title = "in the training cohort, cross-validated",
+                      .caption = "Each patient is scored by a model that never saw them."},
+                     study, study.training, held_out, oc::median(held_out),
+                     "the median of these scores")};
+  for (std::size_t k = 0; k < std::min(study.validation.size(), most_cohorts_drawn); ++k) {
+    figures.push_back(
+        outcome_figure({.name = concat("validation-", k + 1),
+                        .title = "in the independent cohort " + study.validation[k].name,
+                        .caption = "The model is frozen."},
+                       study, study.validation[k], method.validation[k].value_or(Scored{}).scores,
+                       cutoff_of(method), "the training median"));
+  }
+  if (std::holds_alternative<oc::Survival>(study.training.y))
+    figures.push_back(forest_figure(study, method));
+  return figures;
+}
+
+oc::Names standard_figure_names() {
+  oc::Names names{"performance", "forest"};
+  for (const std::string kind : {"survival-", "scatter-"}) {
+    names.push_back(kind + "training");
+    for (std::size_t k = 1; k <= most_cohorts_drawn; ++k)
+      names.push_back(concat(kind, "validation-", k));
+  }
+  return names;
+}
+
+}  // namespace support

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <omicast/io/cell.hpp>
+#include <omicast/io/record.hpp>
+#include <span>
+#include <utility>
+
+/// Telling from a table's first records how it is written.
+namespace omicast::detail {
+
+using Records = std::span<const io::Record>;
+
+/// Enough records to outnumber any titles, and not many more if they are long.
+inline Records first_records(Records records) {
+  std::size_t count = 0;
+  for (std::size_t bytes = 0; count < std::min<std::size_t>(records.size(), 40); ++count) {
+    bytes += records[count].text.size();
+    if (count >= 4 && bytes > 100'000) break;
+  }
+  return records.first(count);
+}
+
+struct Columns {
+  char separator = '\t';
+  /// The usual number of cells, and the most that such a row fills.
+  Index width = 0;
+  Index filled = 0;
+};
+
+/// Takes the first separator that most rows have.
+inline Columns find_columns(std::string_view file, Records records) {
+  for (const char separator : {'\t', ';', ','}) {
+    std::map<Index, Index> rows_of_width;
+    std::map<Index, Index> filled;
+    Index lead = 0;
+    for (const io::Record& record : first_records(records)) {
+      const bool may_be_split = record.text.find(separator) != std::string_view::npos;
+      io::Cells cells = may_be_split ? io::split_cells(record.text, separator) : io::Cells(1);
+      const Index width = std::ssize(cells);
+      if (!record.text.starts_with('#')) lead += width > 1 ? 1 : -1;
+      if (width == 1) continue;
+      while (!cells.empty() && cells.back().raw.empty()) cells.pop_back();
+      ++rows_of_width[width];
+      filled[width] = std::max(filled[width], std::ssize(cells));
+    }
+    if (rows_of_width.empty() || lead < 0) continue;
+    const auto commonest_then_widest = [](const auto& entry) {
+      return std::pair(entry.second, entry.first);
+    };
+    const Index width = std::ranges::max_element(rows_of_width, {}, commonest_then_widest)->first;
+    return {separator, width, filled[width]};
+  }
+  fail(file, "no columns found; they must be separated by tabs, commas or semicolons");
+}
+
+inline bool is_number(const io::Cell& cell) {
+  return io::parse_number(cell.raw, '.') || io::parse_number(cell.raw, ',');
+}
+
+struct Header {
+  Names names;
+  /// How many records it and the titles above it take.
+  Index records = 0;
+};
+
+/// The header is the first row that names most columns. R leaves out the first name.
+inline Header find_header(std::string_view file, Records records, const Columns& columns) {
+  for (Index row = 0; row + 1 < std::ssize(records); ++row) {
+    io::Cells cells = io::split_cells(records[row].text, columns.separator);
+    const std::string_view below = records[row + 1].text;
+    const bool is_short = std::ssize(cells) == columns.width - 1 && columns.filled == columns.width;
+    // A comment or a title has the header below it, where a header has data.
+    const bool is_comment = cells.front().raw.starts_with('#');
+    if (is_comment && (std::ssize(cells) != columns.width || below.starts_with('#'))) continue;
+    if (is_comment && std::ranges::all_of(cells.begin() + 1, cells.end(), is_number) &&
+        is_number({cells.front().raw.substr(1)})) {
+      continue;
+    }
+    if ((is_comment || is_short) &&
+        std::ranges::none_of(io::split_cells(below, columns.separator), is_number)) {
+      continue;
+    }
+    if (is_short) cells.insert(cells.begin(), io::Cell{});
+    const Index named = std::count_if(cells.begin() + 1, cells.end(),
+                                      [](const io::Cell& cell) { return !cell.raw.empty(); });
+    if (2 * named < std::max<Index>(columns.filled, 2)) continue;
+    while (cells.back().raw.empty()) cells.pop_back();
+    Header header{{}, row + 1};
+    for (const io::Cell& cell : cells) header.names.push_back(cell.text());
+    return header;
+  }
+  fail(file, "no header with rows below it was found");
+}
+
+/// 1,234 and 1.234 may be a thousand, so it takes a number such as 1,5 to show a decimal mark.
+inline bool shows_decimal_mark(std::string_view cell, char mark) {
+  const std::size_t at = cell.find(mark);
+  if (at == std::string_view::npos || !io::parse_number(cell, mark)) return false;
+  const std::string_view whole = cell.substr(0, at).substr(cell.starts_with('-') ? 1 : 0);
+  return cell.size() - at != 4 || whole == "0" || whole.size() > 3;
+}
+
+/// The mark that more numbers show, so that a list such as 12,13 in an annotation is outvoted. If
+/// none shows it, a semicolon speaks for the comma that it leaves free.
+inline char find_decimal_mark(Records records, char separator) {
+  constexpr Index decisive = 1000;
+  Index commas_lead = 0;
+  bool has_comma = false;
+  bool has_point = false;
+  for (const io::Record& record : records) {
+    if (std::abs(commas_lead) > decisive) break;
+    has_point = has_point || record.text.find('.') != std::string_view::npos;
+    has_comma = has_comma || (separator == ',' ? record.unquoted_from > 0
+                                               : record.text.find(',') != std::string_view::npos);
+    if (!has_comma && !has_point) continue;
+    const io::Cells cells = io::split_cells(record.text, separator);
+    for (const io::Cell& cell : std::span(cells).subspan(1)) {
+      commas_lead += shows_decimal_mark(cell.raw, ',') ? 1 : 0;
+      commas_lead -= shows_decimal_mark(cell.raw, '.') ? 1 : 0;
+    }
+  }
+  if (commas_lead != 0) return commas_lead > 0 ? ',' : '.';
+  return separator == ';' && (has_comma || !has_point) ? ',' : '.';
+}
+
+}  // namespace omicast::detail

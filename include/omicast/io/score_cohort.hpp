@@ -1,0 +1,210 @@
+#pragma once
+
+#include <algorithm>
+#include <iomanip>
+#include <omicast/io/detail/scoring_tables.hpp>
+#include <omicast/preprocess/scale_check.hpp>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace omicast::io {
+
+struct ScoringOptions {
+  /// The share of the signature that a patient may lack. What is lacking counts as the training
+  /// mean.
+  double allow_missing = 0;
+  /// Moves each feature to its training median and MAD. It takes a cohort of like patients.
+  bool align = false;
+  /// Scores a cohort as it is, however far it lies from the training cohort.
+  bool trust_scale = false;
+};
+
+struct CohortScores {
+  Names samples{};
+  Vector scores{};
+  /// How many of the signature's features each sample lacks.
+  Vector missing{};
+  Names notes{};
+};
+
+/// More of the signature is missing than was allowed.
+class MissingFeatures : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+}  // namespace omicast::io
+
+namespace omicast::detail {
+
+inline std::string rounded(double value) { return concat(std::setprecision(3), value); }
+
+inline void check_scale(const io::FeatureTable& table, const CohortProfile& training, Names& notes,
+                        const Run& run) {
+  const ScaleCheck check = compare_scale(table.values, training, run);
+  if (check.features == 0) {
+    notes.push_back(table.file + ": the model holds nothing to check its scale against.");
+  } else if (check.differs) {
+    const Index j = check.example;
+    const auto& known =
+        training.features[training.names.find({table.values.features().name(j)}).front()];
+    throw io::ScaleMismatch(concat(
+        table.file, ": it is not on the scale of the training cohort. A typical feature lies ",
+        rounded(check.shift), " standard deviations from its training median",
+        is_defined(check.spread)
+            ? concat(" and spreads ", rounded(check.spread), " times as widely")
+            : "",
+        "; ", table.values.features().describe(j), " is at ",
+        rounded(median(defined_values(table.values.column(j)))), ", and was at ",
+        rounded(known.median)));
+  } else if (!check.outliers.empty()) {
+    notes.push_back(concat(table.file, ": ", check.outliers.size(), " samples are so unlike all ",
+                           "training samples that their scores are doubtful: ",
+                           list_names(table.values.samples().select(check.outliers).names(), 20),
+                           "."));
+  }
+}
+
+/// The coded covariates, in the order of their profile. Samples that lack one are an error.
+inline Features scoring_covariates(const io::ScoringModel& model, const io::ClinicalTable& clinical,
+                                   const Names& samples, bool trust_scale) {
+  constexpr double another_unit = 8;
+  const CohortProfile& profile = model.covariates.profile;
+  const Features x = model.coding.encode(clinical).select_named(profile.names.names());
+  for (Index j = 0; j < std::ssize(model.covariates.inputs); ++j) {
+    const Vector values = x.column(j);
+    Names lacking;
+    for (Index i = 0; i < values.size(); ++i) {
+      if (!is_defined(values[i])) lacking.push_back(samples[i]);
+    }
+    if (!lacking.empty()) {
+      fail(clinical.file(), "the covariate ", x.features().describe(j), " is missing for ",
+           list_names(lacking, 20), "; complete or remove these rows");
+    }
+    const CohortProfile::Feature& known = profile.features[j];
+    const bool is_indicator = (values.array() == 0 || values.array() == 1).all() && known.mean <= 1;
+    if (trust_scale || is_indicator ||
+        std::abs(median(values) - known.median) <= another_unit * known.sd || known.sd == 0) {
+      continue;
+    }
+    fail(clinical.file(), "the covariate ", x.features().describe(j), " is at ",
+         rounded(median(values)), ", and was at ", rounded(known.median),
+         " in training; is it in another unit?");
+  }
+  return x;
+}
+
+/// The model's features as they stand, before any is filled in.
+class SignatureValues {
+ public:
+  /// `x` has the features of the table's profile that the cohort has.
+  void add(const io::ModelTable& table, const io::FeatureTable& given) {
+    const Axis wanted = table.profile.names.select(index_range(0, std::ssize(table.inputs)));
+    const Features x =
+        given.values.arranged_as(wanted, given.values.features().find(wanted.names()));
+    const Names absent = given.values.features().missing(wanted.names());
+    absent_.insert(absent_.end(), absent.begin(), absent.end());
+    if (!absent.empty()) files_ += (files_.empty() ? "" : ", ") + given.file;
+    parts_.push_back(x);
+    filled_.push_back(fill_gaps(x, table.profile));
+  }
+
+  /// How many each sample lacks, if that is allowed.
+  Vector count_missing(double allowed, double allowed_gaps, Names& notes) const {
+    const Features x = Features::join(parts_);
+    const auto size = static_cast<double>(x.cols());
+    const auto is_too_many = [&](double count, double share) {
+      return count > share * size + 1e-9;
+    };
+    const std::string lacking =
+        concat(files_, ": it lacks ", absent_.size(), " of the signature's ", x.cols(),
+               " features: ", list_names(absent_, 100));
+    if (is_too_many(static_cast<double>(absent_.size()), allowed))
+      throw io::MissingFeatures(lacking);
+    if (!absent_.empty()) notes.push_back(lacking + ". They count as their training means.");
+
+    Vector missing = Vector::Zero(x.rows());
+    for (Index j = 0; j < x.cols(); ++j)
+      missing += x.column(j).array().isNaN().cast<double>().matrix();
+    Index worst = 0;
+    if (is_too_many(missing.maxCoeff(&worst), std::max(allowed, allowed_gaps))) {
+      const Vector values = transposed(x.select_rows({worst}));
+      Names names;
+      for (Index j = 0; j < x.cols(); ++j) {
+        if (!is_defined(values[j])) names.push_back(x.features().name(j));
+      }
+      throw io::MissingFeatures(concat("sample ", x.samples().describe(worst), " has no value for ",
+                                       names.size(), " of the signature's ", x.cols(),
+                                       " features: ", list_names(names, 100)));
+    }
+    if (const double gaps = missing.sum() - static_cast<double>(absent_.size() * x.rows());
+        gaps > 0) {
+      notes.push_back(concat(gaps, " missing values count as their training means."));
+    }
+    return missing;
+  }
+
+  [[nodiscard]] const std::vector<Features>& filled() const { return filled_; }
+
+ private:
+  std::vector<Features> parts_;
+  std::vector<Features> filled_;
+  Names absent_;
+  std::string files_;
+};
+
+}  // namespace omicast::detail
+
+namespace omicast::io {
+
+/// Scores a cohort, or one patient, from tables with their features in any order and on either
+/// side. `clinical` is needed if the model has covariates.
+inline CohortScores score_cohort(const ScoringModel& model, const std::vector<NumberTable>& tables,
+                                 const std::optional<ClinicalTable>& clinical = {},
+                                 const ScoringOptions& options = {}, const Run& run = {}) {
+  constexpr std::string_view where = "score_cohort";
+  detail::check_at_least(where, "the number of tables", std::ssize(tables), 1);
+  detail::check_between(where, "allow_missing", options.allow_missing, 0, 1);
+  const bool has_covariates = !model.covariates.inputs.empty();
+  if (has_covariates && !clinical) {
+    detail::fail(where, "the model needs a clinical table with the columns ",
+                 detail::list_names(model.coding.columns()));
+  }
+  const std::vector<detail::ChosenTable> chosen = detail::choose_tables(model, tables);
+  if (chosen.empty()) detail::fail(where, "the model uses no feature of any table");
+  CohortScores result;
+  detail::CohortTables cohort = detail::join_chosen(chosen, clinical, result.notes, run);
+  result.samples = cohort.tables.front().values.samples().names();
+
+  detail::SignatureValues signature;
+  Indices inputs;
+  for (std::size_t k = 0; k < chosen.size(); ++k) {
+    const ModelTable& wanted = *chosen[k].wanted;
+    FeatureTable& table = cohort.tables[k];
+    table.values = normalize_like(wanted, table, options.align, result.notes, run);
+    if (options.align) table.values = aligned(wanted, table, result.notes, run);
+    signature.add(wanted, table);
+    inputs.insert(inputs.end(), wanted.inputs.begin(), wanted.inputs.end());
+  }
+  result.missing = signature.count_missing(options.allow_missing, model.gap_share, result.notes);
+  for (std::size_t k = 0; k < chosen.size() && !options.align && !options.trust_scale; ++k) {
+    detail::check_scale(cohort.tables[k], chosen[k].wanted->profile, result.notes, run);
+  }
+
+  std::vector<Features> parts = signature.filled();
+  if (has_covariates && cohort.clinical) {
+    parts.push_back(
+        detail::scoring_covariates(model, *cohort.clinical, result.samples, options.trust_scale));
+    inputs.insert(inputs.end(), model.covariates.inputs.begin(), model.covariates.inputs.end());
+  }
+  Indices columns(model.model.trained_on().size(), Axis::absent);
+  for (Index k = 0; k < std::ssize(inputs); ++k) columns[inputs[k]] = k;
+  result.scores =
+      model.model.predict(Features::join(parts).arranged_as(model.model.trained_on(), columns));
+  detail::check_finite(where, "the scores", result.scores);
+  return result;
+}
+
+}  // namespace omicast::io
