@@ -30,4 +30,25 @@ void log_rank(benchmark::State& state) {
 }
 BENCHMARK(log_rank)->Apply(clinical_shapes);
 
+void cox_screen(benchmark::State& state) {
+  time_on_cohort(state, [](const auto& cohort, const oc::Run& run) {
+    return oc::cox_screen(cohort.x, cohort.survival, {}, run);
+  });
+}
+BENCHMARK(cox_screen)->Apply(omics_shapes);
+
+void log_rank_screen(benchmark::State& state) {
+  time_on_cohort(state, [](const auto& cohort, const oc::Run& run) {
+    return oc::log_rank_screen(cohort.x, cohort.survival, run);
+  });
+}
+BENCHMARK(log_rank_screen)->Apply(omics_shapes);
+
+void survival_forest(benchmark::State& state) {
+  time_on_cohort(state, [](const auto& cohort, const oc::Run& run) {
+    return oc::SurvivalForest{}.fit(cohort.x, cohort.survival, run);
+  });
+}
+BENCHMARK(survival_forest)->Apply(omics_shapes);
+
 }  // namespace

@@ -24,8 +24,6 @@ struct BlupSearch {
   std::vector<omicast::Estimate> blocks_alone;
   std::vector<Panel> panels;
 
-  static omicast::Names figure_names() { return {"selection-path", "top-n-curve", "omics-blocks"}; }
-
   void record(const omicast::AnyTransformerModel& selector) {
     if (const auto* top = selector.as<omicast::SideBySide<omicast::TopNSelection>>()) {
       for (const auto& part : top->parts()) curves.push_back(part.model.curve);

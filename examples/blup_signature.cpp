@@ -45,12 +45,7 @@ void declare_flags(CLI::App& app, Options& options) {
       ->excludes("--trait");
   app.add_option("--horizon", options.horizon,
                  "The relapse trait's horizon in the unit of --time (default: 5, for years)");
-  app.add_option("--folds", options.folds.folds, "Cross-validation folds")
-      ->check(CLI::Range(2, 100'000));
-  app.add_option("--repeats", options.folds.repeats, "Repeats of the cross-validation")
-      ->check(CLI::Range(1, 1000));
-  app.add_option("--permutations", options.permutations, "Shuffled outcomes for a permutation test")
-      ->check(CLI::Range(0, 100'000));
+  support::add_validation_flags(app, options.folds, options.permutations);
   app.add_option("--out", options.out, "The folder for the results")->type_name("DIR");
   support::add_run_flags(app, options.run);
 }
@@ -75,18 +70,13 @@ struct TrainingTrait {
 };
 
 TrainingTrait choose_trait(const Options& options, Study& study) {
-  constexpr double longest_follow_up_in_years = 40;
   const auto* y = std::get_if<oc::Survival>(&study.training.y);
   if (y == nullptr || options.survival_trait == "deviance") {
     if (options.horizon) fail("--horizon", "only the relapse trait of a survival outcome has one");
     return {};
   }
-  if (!options.horizon && y->time().maxCoeff() > longest_follow_up_in_years) {
-    fail("--time", "the times reach ", y->time().maxCoeff(),
-         ", so they are hardly years; give the relapse trait's ",
-         "--horizon in their unit (5 years are 60 months or 1826 days), or --survival-trait "
-         "deviance");
-  }
+  if (!options.horizon)
+    support::expect_years(*y, "the relapse trait's --horizon, or --survival-trait deviance");
   const oc::RelapseTrait relapse{options.horizon.value_or(oc::RelapseTrait{}.horizon)};
   const auto [rows, trait] = relapse.training_set(*y, {});
   study.notes.push_back(concat("The relapse trait trains on the ", rows.size(), " of ", y->size(),
@@ -133,26 +123,6 @@ auto whole_recipe(const Study& study, const TrainingTrait& trait, const Method& 
   return study.preparation<Y>() | trait | method.selector | oc::Blup{};
 }
 
-/// The frozen model's scores in each validation cohort that has its features.
-template <class Model>
-void validate(support::MethodResult& result, const oc::Fitted<Model>& fitted, bool is_required,
-              Study& study) {
-  for (const support::Cohort& cohort : study.validation) {
-    const oc::Names missing = cohort.x.features().missing(fitted.feature_names());
-    if (missing.empty()) {
-      result.validation.emplace_back(support::judge(cohort, fitted.predict(cohort.x)));
-      continue;
-    }
-    const std::string problem =
-        concat("it lacks ", missing.size(), " of the ", fitted.features().size(), " features of ",
-               result.title, " (", oc::detail::list_names(missing, 3),
-               "); --shared-features trains on those that every cohort has");
-    if (is_required) fail(cohort.name, problem);
-    study.notes.push_back(concat(cohort.name, ": ", problem, "."));
-    result.validation.emplace_back();
-  }
-}
-
 template <oc::Outcome Y>
 support::MethodResult evaluate(const Method& method, bool gives_signature,
                                const TrainingTrait& trait, Study& study, const Y& y,
@@ -167,9 +137,8 @@ support::MethodResult evaluate(const Method& method, bool gives_signature,
                                .title = method.title,
                                .explanation = method.explanation,
                                .is_baseline = method.is_baseline,
-                               .model = {blup.intercept, fitted.features(), blup.coefficients},
-                               .apparent = support::judge(study.training, fitted.predict(x))};
-  validate(result, fitted, gives_signature, study);
+                               .model = {blup.intercept, fitted.features(), blup.coefficients}};
+  support::score_cohorts(result, study, gives_signature);
   result.nested =
       oc::cross_validate(whole_recipe<Y>(study, trait, method), study.given, y, options.folds, run);
 
@@ -220,7 +189,7 @@ Json compare_panels(const Options& options, const Study& study, const TrainingTr
     const oc::Vector random =
         oc::random_panel_predictability(x, y, {.size = std::ssize(panel)}, options.run);
     const oc::Index as_good = (random.array() >= own).count();
-    search.panels.push_back({support::short_name(file), std::ssize(panel), own, random.mean()});
+    search.panels.push_back({oc::io::short_name(file), std::ssize(panel), own, random.mean()});
     list.push_back({{"name", file},
                     {"features", panel.size()},
                     {"predictability", own},
@@ -271,18 +240,13 @@ support::Results discover(Study& study, const Y& y, const Options& options) {
         evaluate(method, results.methods.empty(), trait, study, y, options, search));
   }
   results.details["blocks"] = compare_blocks(study, trait, methods.front(), y, options, search);
-  results.figures = search.figures(study, results.methods.front());
-  if (!study.panel.empty()) {
-    results.findings.emplace_back(
-        "The panel was given, so these figures hold only if it was chosen on other patients.");
-  }
+  results.sections = {
+      {.title = "How it was found", .figures = search.figures(study, results.methods.front())}};
   if (options.permutations > 0) {
     const oc::PermutationTest test = oc::permutation_test(
         whole_recipe<Y>(study, trait, methods.front()), study.given, y, options.folds,
         {options.permutations}, support::with_progress(options.run, methods.front().title));
-    results.details["permutation_p_value"] = test.p_value;
-    results.findings.push_back(concat("Against ", options.permutations, " shuffled outcomes, p = ",
-                                      support::decimals(test.p_value, 4), "."));
+    results.add_permutation_test(options.permutations, test.p_value);
   }
   const oc::Names signature = support::signature_of(study, results.methods.front());
   for (const support::Cohort& cohort : study.validation) {
@@ -296,8 +260,7 @@ void run(const Options& options, const support::Invocation& invocation) {
   std::vector<std::filesystem::path> inputs = options.study.files();
 
   inputs.insert(inputs.end(), options.panels.begin(), options.panels.end());
-  const oc::io::OutputFolder out =
-      support::results_folder(options.out, BlupSearch::figure_names(), inputs);
+  const oc::io::OutputFolder out = support::results_folder(options.out, inputs);
 
   Study study = support::load_study(options.study, options.run);
   const support::Results results =
@@ -309,6 +272,7 @@ void run(const Options& options, const support::Invocation& invocation) {
 
 int main(int argc, char** argv) {
   Options options;
+  options.study.simulated = {.samples = 153, .features = 15'536};
   return support::run_program(
       "blup-signature",
       "Finds a signature by BLUP forward selection, and says how well it will do on new patients.\n"

@@ -11,7 +11,6 @@
 
 #include "support/page.hpp"
 #include "support/program.hpp"
-#include "support/study.hpp"
 #include "support/words.hpp"
 
 namespace {
@@ -50,7 +49,7 @@ void declare_flags(CLI::App& app, Options& options) {
   auto* align = app.add_flag("--align", options.scoring.align,
                              "Move each feature to its training median and MAD; takes 10 samples");
   app.add_flag("--trust-scale", options.scoring.trust_scale,
-               "Score the values as they are, however far from those of training")
+               "Score values however far they lie from those of training")
       ->excludes(align);
   app.add_option("--out", options.out, "The folder for the results")->type_name("DIR");
   support::add_run_flags(app, options.run);
@@ -79,9 +78,10 @@ CohortScores score(const ScoringModel& model, const Options& options) {
   }
 }
 
-std::string group_of(double score, const ScoringModel& model) {
+std::string group_of(const CohortScores& result, Index sample, const ScoringModel& model) {
+  if (result.doubtful.contains(sample)) return "doubtful";
   if (!oc::is_defined(model.cutoff)) return "NA";
-  return score > model.cutoff ? "high" : "low";
+  return result.scores[sample] > model.cutoff ? "high" : "low";
 }
 
 std::string scores_tsv(const CohortScores& result, const ScoringModel& model,
@@ -89,13 +89,17 @@ std::string scores_tsv(const CohortScores& result, const ScoringModel& model,
   oc::io::Tsv table({"sample", "score", "cohort", "risk_group", "missing_features"});
   for (Index i = 0; i < result.scores.size(); ++i) {
     table.add(result.samples[i]).add(result.scores[i]).add(cohort);
-    table.add(group_of(result.scores[i], model)).add(result.missing[i]).end_row();
+    table.add(group_of(result, i, model)).add(result.missing[i]).end_row();
   }
   return std::move(table).text();
 }
 
 std::string outline(const CohortScores& result, const ScoringModel& model) {
   const Index samples = result.scores.size();
+  if (!result.doubtful.empty()) {
+    return concat("Scored ", support::counted(samples, "sample"), ", but doubtfully for ",
+                  result.doubtful.size(), "; see the notes.");
+  }
   if (!oc::is_defined(model.cutoff))
     return concat("Scored ", support::counted(samples, "sample"), ".");
   const std::string cutoff =
@@ -128,8 +132,7 @@ std::string report_html(const CohortScores& result, const ScoringModel& model,
   support::Table table{.header = {"Sample", "Score", "Group", "Missing features"}, .shown = 50};
   for (const Index i : oc::rising_order(-result.scores)) {
     table.rows.push_back({result.samples[i], support::significant(result.scores[i], 4),
-                          group_of(result.scores[i], model),
-                          support::decimals(result.missing[i], 0)});
+                          group_of(result, i, model), support::decimals(result.missing[i], 0)});
   }
   page.heading("Scores, highest first");
   page.table(table);
@@ -153,7 +156,7 @@ void run(const Options& options, const support::Invocation& invocation) {
   const ScoringModel model = oc::io::load_scoring_model(options.model);
   const CohortScores result = score(model, options);
   support::write_whole(
-      out, {{"scores.tsv", scores_tsv(result, model, support::short_name(options.expr.front()))},
+      out, {{"scores.tsv", scores_tsv(result, model, oc::io::short_name(options.expr.front()))},
             {"summary.json", summary_json(result, model)},
             {"report.html", report_html(result, model, invocation)}});
   std::cout << outline(result, model) << '\n';

@@ -14,7 +14,7 @@ target_compile_definitions(omicast-tests PRIVATE
   OMICAST_DEFAULT_DATA_DIR="${default_data_dir}")
 # Eigen's assertions stay on, and -O1 compiles in half the time. The program tests run at -O3.
 target_compile_options(omicast-tests PRIVATE -UNDEBUG $<$<CONFIG:Release>:-O1>)
-add_dependencies(omicast-tests blup-signature score-cohort simulate-cohort quick-start)
+add_dependencies(omicast-tests blup-signature cox-signature score-cohort simulate-cohort quick-start)
 
 # Folders are compiled together in a few groups, so that Eigen's kernels are compiled few times.
 set_target_properties(omicast-tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

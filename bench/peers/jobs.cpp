@@ -36,6 +36,8 @@ class Exchange {
         oc::simulate_cohort({.samples = samples, .features = features}, {.threads = 2, .seed = 1});
     put("x", cohort.x);
     put("y", cohort.trait.values());
+    put("time", cohort.survival.time());
+    put("event", cohort.survival.event());
     return cohort;
   }
 
@@ -143,6 +145,27 @@ void tmm(const Exchange& exchange) {
   exchange.time([&](const oc::Run& run) { return oc::tmm(counts, {}, run).factors; });
 }
 
+void cox_screen(const Exchange& exchange) {
+  const auto cohort = exchange.put_cohort(533, 20'530);
+  exchange.time([&](const oc::Run& run) {
+    return oc::cox_screen(cohort.x, cohort.survival, {}, run).wald_z();
+  });
+}
+
+void log_rank_screen(const Exchange& exchange) {
+  const auto cohort = exchange.put_cohort(533, 20'530);
+  exchange.time(
+      [&](const oc::Run& run) { return oc::log_rank_screen(cohort.x, cohort.survival, run); });
+}
+
+void survival_forest(const Exchange& exchange) {
+  const auto cohort = exchange.put_cohort(533, 75);
+  exchange.time([&](const oc::Run& run) {
+    return oc::Vector::Constant(
+        1, oc::SurvivalForest{}.fit(cohort.x, cohort.survival, run).out_of_bag_error);
+  });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -152,7 +175,10 @@ int main(int argc, char** argv) try {
       {"blup-wide", blup_wide},
       {"reml-large", reml_large},
       {"read-table", read_table},
-      {"tmm", tmm}};
+      {"tmm", tmm},
+      {"cox-screen", cox_screen},
+      {"logrank-screen", log_rank_screen},
+      {"survival-forest", survival_forest}};
   if (argc != 3 || !jobs.contains(argv[1])) throw std::runtime_error("usage: peer-jobs JOB DIR");
   jobs.at(argv[1])(Exchange(argv[2]));
 } catch (const std::exception& error) {

@@ -21,7 +21,7 @@ using oc::detail::list_names;
 oc::Names short_names(const oc::Names& files, oc::Names taken = {}) {
   const auto first = std::ssize(taken);
   for (const std::string& file : files) {
-    const std::string name = short_name(file);
+    const std::string name = oc::io::short_name(file);
     taken.push_back(std::ranges::count(taken, name) > 0 ? concat(name, "-", taken.size() + 1)
                                                         : name);
   }
@@ -57,6 +57,18 @@ std::variant<oc::Continuous, oc::Survival> outcome_of(const Tables& tables,
          y.size(), " samples");
   }
   return y;
+}
+
+std::vector<oc::Variable> variables_of(const Tables& tables, const StudyOptions& options) {
+  oc::Names names = options.covariates;
+  for (const std::string& name : options.compared) {
+    const auto is_same = [&](const std::string& other) {
+      return oc::io::name_key(other) == oc::io::name_key(name);
+    };
+    if (std::ranges::none_of(names, is_same) && !tables.clinical.columns_named(name).empty())
+      names.push_back(name);
+  }
+  return oc::io::CovariateCoding(tables.clinical, names).variables(tables.clinical);
 }
 
 /// From --patient, or else from TCGA barcodes. Empty if neither tells.
@@ -127,6 +139,7 @@ GivenCohorts read_cohorts(const StudyOptions& options, const oc::Run& run) {
   check_options(options);
   oc::Names notes;
   Tables training = read_tables(options.expr, options.clinical, options, notes, run);
+  for (const std::string& name : options.compared) (void)training.clinical.column(name);
   if (!options.patient.empty()) keep_complete_rows(training, options.patient, notes);
   std::vector<Tables> others;
   oc::Names first_files;
@@ -139,10 +152,11 @@ GivenCohorts read_cohorts(const StudyOptions& options, const oc::Run& run) {
   }
   // Only gaps in features that are used matter, and dropping empty features can unshare others.
   if (options.shared_features) keep_shared_features(training, others, notes);
-  check_gaps(training, options.impute, notes);
+  // A feature that few patients have would put their very values into the model.
+  check_gaps(training, options.impute, 0.5, notes);
   for (Tables& other : others) {
     keep_training_features(other, training);
-    check_gaps(other, options.impute, notes);
+    check_gaps(other, options.impute, 0, notes);
   }
   if (options.shared_features && options.impute) keep_shared_features(training, others, notes);
 
@@ -150,7 +164,7 @@ GivenCohorts read_cohorts(const StudyOptions& options, const oc::Run& run) {
   for (const std::string& note : coding.notes()) notes.push_back(note);
   const auto cohort_of = [&](const Tables& tables, const std::string& name) {
     return GivenCohort{name, tables.blocks, coding.encode(tables.clinical),
-                       outcome_of(tables, options)};
+                       outcome_of(tables, options), variables_of(tables, options)};
   };
   GivenCohorts cohorts{
       cohort_of(training, "training"), {}, short_names(options.expr), coding, std::move(notes)};
@@ -166,14 +180,17 @@ GivenCohorts read_cohorts(const StudyOptions& options, const oc::Run& run) {
   return cohorts;
 }
 
-GivenCohorts simulate_cohorts(const oc::Run& run) {
-  oc::CohortDesign design{.samples = 153, .features = 15'536};
+GivenCohorts simulate_cohorts(oc::CohortDesign design, const oc::Run& run) {
   const oc::SimulatedCohort training = oc::simulate_cohort(design, run);
   design.cohort = 1;
   design.platform_shift = 0.5;
   const oc::SimulatedCohort validation = oc::simulate_cohort(design, run);
   const auto given = [](const std::string& name, const oc::SimulatedCohort& cohort) {
-    return GivenCohort{name, {{name, cohort.x}}, oc::Matrix(cohort.x.rows(), 0), cohort.survival};
+    return GivenCohort{name,
+                       {{name, cohort.x}},
+                       oc::Matrix(cohort.x.rows(), 0),
+                       cohort.survival,
+                       cohort.variables};
   };
   const oc::Names planted = training.x.features().select(training.planted).names();
   return {.training = given("training", training),
@@ -181,7 +198,7 @@ GivenCohorts simulate_cohorts(const oc::Run& run) {
           .block_names = {"simulated"},
           .notes = {concat("No --expr was given, so both cohorts are simulated. The genes with a "
                            "true effect are ",
-                           list_names(planted, std::ssize(planted)), ".")}};
+                           list_names(planted, 20), ".")}};
 }
 
 }  // namespace support

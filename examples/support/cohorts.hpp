@@ -15,6 +15,7 @@ struct GivenCohort {
   std::vector<oc::io::FeatureTable> blocks;
   oc::Features covariates;
   std::variant<oc::Continuous, oc::Survival> y;
+  std::vector<oc::Variable> variables{};
 };
 
 struct GivenCohorts {
@@ -27,6 +28,6 @@ struct GivenCohorts {
 };
 
 GivenCohorts read_cohorts(const StudyOptions& options, const oc::Run& run);
-GivenCohorts simulate_cohorts(const oc::Run& run);
+GivenCohorts simulate_cohorts(oc::CohortDesign design, const oc::Run& run);
 
 }  // namespace support

@@ -12,6 +12,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <iomanip>
 #include <omicast/io/text_file.hpp>
 #include <system_error>
 
@@ -37,7 +38,7 @@ set style line 20 linecolor rgb '#666666' linewidth 1 dashtype 2
 set style line 21 linecolor rgb '#666666' linewidth 2 pointtype 6
 set border 3 linecolor rgb '#444444'
 set tics nomirror out scale 0.6 textcolor rgb '#222222'
-set key above right horizontal Left reverse samplen 2 width -3
+set key above right horizontal Left reverse samplen 2 width -1
 set xtics offset 0,0.4
 set xlabel offset 0,0.6
 set datafile columnheaders
@@ -92,6 +93,7 @@ std::string finished(std::string svg, const Figure& figure) {
   for (const std::string prefix : {"id=\"", "id='", "href='#", "href=\"#", "url(#"}) {
     boost::replace_all(svg, prefix, prefix + figure.name + "-");
   }
+  boost::replace_all(svg, "<image ", "<image image-rendering='pixelated' ");
   boost::replace_first(svg, "<title>Gnuplot</title>",
                        concat("<title>~", figure.texts.size(), "~</title>"));
   std::string result;
@@ -116,24 +118,24 @@ std::string Figure::text(std::string_view words) {
   return concat("'~", number, std::string(length - number.size() - 2, 'n'), "~'");
 }
 
-std::string draw(std::vector<Figure>& figures) {
+std::string draw(const std::vector<Figure*>& figures) {
   if (figures.empty()) return {};
   try {
     const ScratchFolder folder;
     std::string script;
-    for (const Figure& figure : figures) {
-      folder.write(figure.name + ".tsv", figure.data);
-      script += concat(house_style, "set terminal svg size ", Figure::width, ",", figure.height,
+    for (const Figure* figure : figures) {
+      folder.write(figure->name + ".tsv", figure->data);
+      script += concat(house_style, "set terminal svg size ", Figure::width, ",", figure->height,
                        " noenhanced font 'Helvetica,Arial,sans-serif,14' background 'white'\n",
-                       "set output '", figure.name, ".svg'\ndata = '", figure.name, ".tsv'\n",
-                       figure.script, "\nunset output\n");
+                       "set output '", figure->name, ".svg'\ndata = '", figure->name, ".tsv'\n",
+                       figure->script, "\nunset output\n");
     }
     folder.write("figures.gp", script);
     if (!run_gnuplot(folder.path())) {
       return "gnuplot failed: " + one_line(oc::io::read_text(folder.path() / "errors"));
     }
-    for (Figure& figure : figures) {
-      figure.svg = finished(oc::io::read_text(folder.path() / (figure.name + ".svg")), figure);
+    for (Figure* figure : figures) {
+      figure->svg = finished(oc::io::read_text(folder.path() / (figure->name + ".svg")), *figure);
     }
     return {};
   } catch (const std::system_error& error) {
@@ -141,14 +143,16 @@ std::string draw(std::vector<Figure>& figures) {
   }
 }
 
-std::map<std::string, std::string> figure_files(const std::vector<Figure>& figures) {
+std::map<std::string, std::string> figure_files(const std::vector<Figure*>& figures) {
   std::map<std::string, std::string> files;
-  for (const Figure& figure : figures) {
-    files["figures/" + figure.name + ".tsv"] = figure.data;
-    if (!figure.svg.empty()) files["figures/" + figure.name + ".svg"] = figure.svg;
+  for (const Figure* figure : figures) {
+    files["figures/" + figure->name + ".tsv"] = figure->data;
+    if (!figure->svg.empty()) files["figures/" + figure->name + ".svg"] = figure->svg;
   }
   return files;
 }
+
+std::string real(double value) { return concat(std::scientific, std::setprecision(9), value); }
 
 std::string one_line(std::string text) {
   std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');

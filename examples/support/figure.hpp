@@ -33,10 +33,13 @@ struct Figure {
 };
 
 /// Draws the figures in one run of gnuplot. Returns why it could not, or nothing.
-std::string draw(std::vector<Figure>& figures);
+std::string draw(const std::vector<Figure*>& figures);
 
 /// Each figure's SVG and data, by their paths in the output folder.
-std::map<std::string, std::string> figure_files(const std::vector<Figure>& figures);
+std::map<std::string, std::string> figure_files(const std::vector<Figure*>& figures);
+
+/// A number for a script.
+std::string real(double value);
 
 /// Text for a figure's data, on one line.
 std::string one_line(std::string text);

@@ -85,7 +85,14 @@ void Page::heading(const std::string& text) { body_ += element("h2", text) + '\n
 
 void Page::paragraph(const std::string& text) { body_ += element("p", text) + '\n'; }
 
-void Page::footnote(const std::string& text) { body_ += "<p>" + element("small", text) + "</p>\n"; }
+void Page::section(const Section& section) {
+  const auto is_drawn = [](const Figure& own) { return !own.svg.empty(); };
+  if (section.tables.empty() && std::ranges::none_of(section.figures, is_drawn)) return;
+  heading(section.title);
+  if (!section.text.empty()) paragraph(section.text);
+  for (const Figure& own : section.figures) figure(own);
+  for (const Table& own : section.tables) table(own);
+}
 
 void Page::list(const oc::Names& items) {
   body_ += "<ul>\n";
@@ -97,9 +104,11 @@ void Page::table(const Table& table) {
   const std::span rows(table.rows);
   const auto shown = static_cast<std::size_t>(std::min(table.shown, std::ssize(rows)));
   body_ += table_html(table.header, rows.first(shown));
-  if (shown == rows.size()) return;
-  body_ += concat("<details><summary>", rows.size() - shown, " more</summary>\n",
-                  table_html(table.header, rows.subspan(shown)), "</details>\n");
+  if (shown < rows.size()) {
+    body_ += concat("<details><summary>", rows.size() - shown, " more</summary>\n",
+                    table_html(table.header, rows.subspan(shown)), "</details>\n");
+  }
+  if (!table.footnote.empty()) body_ += "<p>" + element("small", table.footnote) + "</p>\n";
 }
 
 void Page::figure(const Figure& figure) {
@@ -117,7 +126,7 @@ std::string Page::html() const {
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 )",
                 element("title", title_), "\n<style>", style_sheet, "</style>\n</head>\n<body>\n",
                 body_, "</body>\n</html>\n");

@@ -15,6 +15,16 @@ struct Table {
   std::vector<oc::Names> rows{};
   /// Further rows are folded away.
   oc::Index shown = oc::no_limit;
+  std::string footnote{};
+};
+
+/// A part of a report: a heading, then its text, figures and tables. It is left out if it has
+/// nothing to show.
+struct Section {
+  std::string title{};
+  std::string text{};
+  std::vector<Figure> figures{};
+  std::vector<Table> tables{};
 };
 
 /// A self-contained HTML page. Everything that it is given is text.
@@ -25,7 +35,7 @@ class Page {
   void verdict(Tone tone, const std::string& headline, const oc::Names& sentences);
   void heading(const std::string& text);
   void paragraph(const std::string& text);
-  void footnote(const std::string& text);
+  void section(const Section& section);
   void list(const oc::Names& items);
   /// The first column is set to the left, and the others to the right.
   void table(const Table& table);

@@ -1,6 +1,7 @@
 #include "support/plots.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <omicast/io/tsv.hpp>
 #include <utility>
@@ -12,22 +13,12 @@ namespace {
 
 using oc::Index;
 using oc::detail::concat;
-
-/// A number as gnuplot reads it.
-std::string real(double value) { return concat(std::scientific, std::setprecision(9), value); }
-
-/// 1, 2 or 5 times a power of ten, so that at most `most` steps span `range`.
-double round_step(double range, double most) {
-  const double power = std::pow(10, std::floor(std::log10(range / most)));
-  for (const double multiple : {1, 2, 5}) {
-    if (range / (multiple * power) <= most) return multiple * power;
-  }
-  return 10 * power;
-}
+using oc::detail::round_step;
 
 std::string interval_axis(const std::vector<IntervalRow>& rows, const IntervalAxis& axis) {
   const auto to_axis = [&](double value) { return axis.logarithmic ? std::log(value) : value; };
-  double low = to_axis(axis.no_effect);
+  double low =
+      oc::is_defined(axis.no_effect) ? to_axis(axis.no_effect) : rows.front().estimate.value;
   double high = low;
   for (const IntervalRow& row : rows) {
     for (const double value : {row.estimate.lower, row.estimate.value, row.estimate.upper}) {
@@ -36,6 +27,8 @@ std::string interval_axis(const std::vector<IntervalRow>& rows, const IntervalAx
       high = std::max(high, to_axis(value));
     }
   }
+  // One hopeless interval must not squeeze all others.
+  if (axis.logarithmic) std::tie(low, high) = std::pair(std::max(low, -3.5), std::min(high, 4.2));
   const double margin = 0.06 * (high - low) + 0.01;
   if (!axis.logarithmic) {
     return concat("set xrange [", real(low - margin), ":", real(high + margin), "]\nset xtics ",
@@ -47,6 +40,45 @@ std::string interval_axis(const std::vector<IntervalRow>& rows, const IntervalAx
   return high - low > 1.5
              ? script
              : script + "set xtics (0.25, 0.33, 0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 3, 4)\n";
+}
+
+/// The start of a script with a label at the left of each row and its numbers at the right.
+std::string frame_of_rows(Figure& figure, const std::vector<IntervalRow>& rows,
+                          const IntervalAxis& axis) {
+  std::array<std::string, 2> tics;
+  std::array<std::size_t, 2> longest{};
+  for (Index k = 0; k < std::ssize(rows); ++k) {
+    const std::array texts{rows[k].label, rows[k].remark.empty()
+                                              ? with_interval(rows[k].estimate, 2)
+                                              : rows[k].remark};
+    for (const std::size_t side : {0, 1}) {
+      tics.at(side) += concat(k > 0 ? ", " : "", figure.text(texts.at(side)), " ", k + 1);
+      longest.at(side) = std::max(longest.at(side), figure.texts.back().size());
+    }
+  }
+  // gnuplot takes letters for half as wide again as they are.
+  const auto margin = [](std::size_t letters) {
+    return (40 + 6.6 * static_cast<double>(letters)) / Figure::width;
+  };
+  figure.height = 70 + (rows.size() > 8 ? 23 : 32) * static_cast<int>(rows.size());
+  return concat(interval_axis(rows, axis), "set lmargin at screen ", real(margin(longest[0])),
+                "\nset rmargin at screen ", real(1 - margin(longest[1])),
+                "\nunset key\nset border 1\nset clip two\nset yrange [", rows.size(),
+                ".6:0.4]\nset link y2\nset ytics scale 0 (", tics[0], ")\nset y2tics scale 0 (",
+                tics[1],
+                ")\nset grid xtics linetype 1 linewidth 1 linecolor rgb '#E8E8E8'\nset xlabel ",
+                figure.text(axis.label), "\n",
+                oc::is_defined(axis.no_effect)
+                    ? concat("set arrow from ", real(axis.no_effect), ", graph 0 to ",
+                             real(axis.no_effect), ", graph 1 nohead linestyle 20\n")
+                    : "",
+                "plot NaN");
+}
+
+std::string row_of(Index k) { return concat(", data every ::", k, "::", k, " using "); }
+
+std::string style_of(const IntervalRow& row) {
+  return row.colour > 0 ? concat(" linetype ", row.colour) : " linestyle 21";
 }
 
 void add_curve(oc::io::Tsv& data, Index group, const SurvivalGroup& of) {
@@ -73,41 +105,44 @@ void add_curve(oc::io::Tsv& data, Index group, const SurvivalGroup& of) {
 Figure interval_plot(Figure figure, const std::vector<IntervalRow>& rows,
                      const IntervalAxis& axis) {
   oc::io::Tsv data({"row", "estimate", "lower", "upper", "label"});
-  std::string labels;
-  std::string values;
   std::string marks;
-  std::size_t longest_label = 0;
-  std::size_t longest_value = 0;
   for (Index k = 0; k < std::ssize(rows); ++k) {
-    const auto& [label, estimate, colour] = rows[k];
+    const oc::Estimate& estimate = rows[k].estimate;
     data.add(static_cast<double>(k + 1))
         .add(estimate.value)
         .add(estimate.lower)
         .add(estimate.upper);
-    data.add(one_line(label)).end_row();
-    labels += concat(k > 0 ? ", " : "", figure.text(label), " ", k + 1);
-    values += concat(k > 0 ? ", " : "", figure.text(with_interval(estimate, 2)), " ", k + 1);
-    longest_label = std::max(longest_label, figure.texts[2 * k].size());
-    longest_value = std::max(longest_value, figure.texts[2 * k + 1].size());
-    const std::string row = concat(", data every ::", k, "::", k, " using ");
-    const std::string style = colour > 0 ? concat(" linetype ", colour) : " linestyle 21";
-    marks += concat(row, "3:1:($4-$3):(0) with vectors nohead", style, row, "2:1 with points",
-                    style, " pointsize 0.9");
+    data.add(one_line(rows[k].label)).end_row();
+    marks += concat(row_of(k), "3:1:($4-$3):(0) with vectors nohead", style_of(rows[k]), row_of(k),
+                    "2:1 with points", style_of(rows[k]), " pointsize 0.9");
   }
-  // gnuplot takes letters for half as wide again as they are.
-  const auto margin = [](std::size_t letters) {
-    return (20 + 7 * static_cast<double>(letters)) / Figure::width;
-  };
-  figure.height = 76 + 32 * static_cast<int>(rows.size());
   figure.data = std::move(data).text();
-  figure.script =
-      concat(interval_axis(rows, axis), "set lmargin at screen ", real(margin(longest_label)),
-             "\nset rmargin at screen ", real(1 - margin(longest_value)), "\n",
-             "unset key\nset border 1\nset yrange [", rows.size(), ".6:0.4]\n",
-             "set link y2\nset ytics scale 0 (", labels, ")\nset y2tics scale 0 (", values, ")\n",
-             "set grid xtics linetype 1 linewidth 1 linecolor rgb '#E8E8E8'\nset xlabel ",
-             figure.text(axis.label), "\nset arrow from ", real(axis.no_effect), ", graph 0 to ",
-             real(axis.no_effect), ", graph 1 nohead linestyle 20\nplot NaN", marks);
+  figure.script = frame_of_rows(figure, rows, axis) + marks;
+  return figure;
+}
+
+Figure box_plot(Figure figure, const std::vector<Box>& boxes, const std::string& axis_label) {
+  oc::io::Tsv data({"row", "p5", "p25", "median", "p75", "p95", "label"});
+  std::vector<IntervalRow> rows;
+  std::string marks;
+  for (const auto& [label, values, colour, remark] : boxes) {
+    const std::string row = row_of(std::ssize(rows));
+    rows.push_back({label,
+                    {oc::median(values), oc::undefined, oc::quantile(values, 0.05),
+                     oc::quantile(values, 0.95)},
+                    colour,
+                    remark.empty() ? " " : remark});
+    data.add(static_cast<double>(rows.size()));
+    for (const double share : {0.05, 0.25, 0.5, 0.75, 0.95}) data.add(oc::quantile(values, share));
+    data.add(one_line(label)).end_row();
+    const std::string style = style_of(rows.back());
+    marks += concat(row, "2:1:($3-$2):(0) with vectors nohead", style, " linewidth 1", row,
+                    "5:1:($6-$5):(0) with vectors nohead", style, " linewidth 1", row,
+                    "4:1:3:5:($1-0.3):($1+0.3) with boxxyerror fillstyle transparent solid 0.25",
+                    style, " linewidth 1", row, "4:($1-0.3):(0):(0.6) with vectors nohead", style);
+  }
+  figure.data = std::move(data).text();
+  figure.script = frame_of_rows(figure, rows, {axis_label, oc::undefined}) + marks;
   return figure;
 }
 
@@ -126,16 +161,18 @@ Figure survival_plot(Figure figure, const std::vector<SurvivalGroup>& groups,
   std::string curves;
   for (Index g = 1; g <= std::ssize(groups); ++g) {
     const auto& steps = groups[g - 1].curve.steps;
+    const int colour = groups[g - 1].colour;
     if (steps.empty()) continue;
     add_curve(data, g, groups[g - 1]);
     const std::string own = concat("data using ($1==", g, " ? $2 : NaN):");
-    bands += concat(own, "4:5 with filledcurves linetype ", g, " notitle, ");
-    curves += concat(curves.empty() ? "" : ", ", own, "3 with lines linetype ", g, " title ",
+    if (groups.size() <= 2)
+      bands += concat(own, "4:5 with filledcurves linetype ", colour, " notitle, ");
+    curves += concat(curves.empty() ? "" : ", ", own, "3 with lines linetype ", colour, " title ",
                      figure.text(groups[g - 1].label), ", ", own,
-                     "($7 > 0 ? $3 : NaN) with points linetype ", g,
+                     "($7 > 0 ? $3 : NaN) with points linetype ", colour,
                      " pointtype 1 pointsize 0.6 linewidth 1 notitle");
     const std::string line = concat(", graph 0 offset 0,", -4.2 - 1.1 * static_cast<double>(g),
-                                    " textcolor linetype ", g, "\n");
+                                    " textcolor linetype ", colour, "\n");
     table += concat("set label ", figure.text(groups[g - 1].label), " at screen 0.01", line);
     for (int tick = 0; tick * step <= end; ++tick) {
       const auto next =
@@ -158,26 +195,36 @@ Figure survival_plot(Figure figure, const std::vector<SurvivalGroup>& groups,
 }
 
 Figure series_plot(Figure figure, const std::vector<Series>& series, const Axes& axes) {
-  oc::io::Tsv data({"series", "x", "y", "label"});
+  oc::io::Tsv data({"series", "x", "y", "lower", "upper", "label"});
   std::string plots;
   for (Index s = 1; s <= std::ssize(series); ++s) {
-    const auto& [label, x, y, style] = series[s - 1];
+    const auto& [label, x, y, style, lower, upper] = series[s - 1];
+    const bool has_intervals = lower.size() > 0;
     for (Index i = 0; i < x.size(); ++i) {
-      data.add(static_cast<double>(s)).add(x[i]).add(y[i]).add(one_line(label)).end_row();
+      data.add(static_cast<double>(s)).add(x[i]).add(y[i]);
+      data.add(has_intervals ? lower[i] : oc::undefined)
+          .add(has_intervals ? upper[i] : oc::undefined);
+      data.add(one_line(label)).end_row();
     }
     std::string_view with = style == Series::Style::line ? "lines" : "linespoints pointsize 0.4";
     if (style == Series::Style::points)
       with = x.size() > 10 ? "points pointsize 0.5" : "points pointsize 1.1";
     plots += concat(s > 1 ? ", " : "", "data using ($1==", s, " ? $2 : NaN):3 with ", with,
                     " linetype ", s, label.empty() ? " notitle" : " title " + figure.text(label));
+    if (has_intervals)
+      plots += concat(", data using ($1==", s,
+                      " ? $2 : NaN):4:(0):($5-$4) with vectors nohead linetype ", s, " notitle");
   }
-  figure.height = 380 + 20 * static_cast<int>(series.size() / 3);
+  figure.height = axes.shares ? 390 : 380 + 20 * static_cast<int>(series.size() / 3);
   figure.data = std::move(data).text();
-  figure.script =
-      concat(axes.logarithmic_x ? "set logscale x\nset autoscale xfixmax\n" : "", "set xlabel ",
-             figure.text(axes.x_label), "\nset ylabel ", figure.text(axes.y_label),
-             "\nset grid ytics linetype 1 linewidth 1 linecolor rgb '#E8E8E8'\nplot ", plots,
-             axes.diagonal ? ", x linestyle 20 notitle" : "");
+  figure.script = concat(
+      axes.logarithmic_x ? "set logscale x\nset autoscale xfixmax\n" : "",
+      axes.shares ? "set xrange [0:1]\nset yrange [0:1]\nset lmargin at screen 0.2\nset rmargin at "
+                    "screen 0.63\nset key at screen 0.65, screen 0.9 left top vertical\n"
+                  : "",
+      "set xlabel ", figure.text(axes.x_label), "\nset ylabel ", figure.text(axes.y_label),
+      "\nset grid ytics linetype 1 linewidth 1 linecolor rgb '#E8E8E8'\nplot ", plots,
+      axes.diagonal ? ", x linestyle 20 notitle" : "");
   return figure;
 }
 

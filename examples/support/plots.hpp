@@ -2,6 +2,7 @@
 
 #include <omicast/core/outcome.hpp>
 #include <omicast/stats/distributions.hpp>
+#include <omicast/survival/nomogram.hpp>
 #include <omicast/survival/risk_groups.hpp>
 #include <string>
 #include <vector>
@@ -16,11 +17,13 @@ struct IntervalRow {
   oc::Estimate estimate{};
   /// A line type of the house style, or 0 for a grey, open mark.
   int colour = 1;
+  /// Stands at the right in place of the numbers.
+  std::string remark{};
 };
 
 struct IntervalAxis {
   std::string label{};
-  /// Where the dashed line stands.
+  /// Where the dashed line stands, if anywhere.
   double no_effect = 0;
   bool logarithmic = false;
 };
@@ -28,12 +31,24 @@ struct IntervalAxis {
 /// One estimate with its interval on each row: a forest plot.
 Figure interval_plot(Figure figure, const std::vector<IntervalRow>& rows, const IntervalAxis& axis);
 
+struct Box {
+  std::string label{};
+  oc::Vector values{};
+  int colour = 1;
+  std::string remark{};
+};
+
+/// The quartiles of each row's values, with whiskers from the 5th to the 95th percentile.
+Figure box_plot(Figure figure, const std::vector<Box>& boxes, const std::string& axis_label);
+
 struct SurvivalGroup {
   std::string label{};
+  int colour = 1;
   oc::SurvivalCurve curve{};
 };
 
-/// Kaplan-Meier curves with 95% bands, marks for censorings, and the numbers at risk.
+/// Kaplan-Meier curves with 95% bands, if there are only two, marks for censorings, and the numbers
+/// at risk.
 Figure survival_plot(Figure figure, const std::vector<SurvivalGroup>& groups,
                      const std::string& time_label);
 
@@ -44,6 +59,9 @@ struct Series {
   oc::Vector x{};
   oc::Vector y{};
   Style style = Style::line;
+  /// An interval for each y, or none.
+  oc::Vector lower{};
+  oc::Vector upper{};
 };
 
 struct Axes {
@@ -52,8 +70,16 @@ struct Axes {
   bool logarithmic_x = false;
   /// Draws the line on which x equals y.
   bool diagonal = false;
+  /// Both axes run from 0 to 1, and are equally long.
+  bool shares = false;
 };
 
 Figure series_plot(Figure figure, const std::vector<Series>& series, const Axes& axes);
+
+/// Patients in order of score: the scores, their follow-up, and a heat map of their z-scored genes.
+Figure risk_plot(Figure figure, const oc::Vector& scores, const oc::Survival& y,
+                 const oc::Features& genes, const std::string& time_label);
+
+Figure nomogram_plot(Figure figure, const oc::Nomogram& nomogram);
 
 }  // namespace support

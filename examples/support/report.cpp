@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <omicast/survival/risk_groups.hpp>
-#include <span>
 
 #include "support/page.hpp"
 #include "support/words.hpp"
@@ -13,12 +12,6 @@ namespace {
 
 using oc::Index;
 using oc::detail::concat;
-
-std::string size_of(const Cohort& cohort) {
-  const auto* y = std::get_if<oc::Survival>(&cohort.y);
-  return counted(cohort.x.rows(), "sample") +
-         (y != nullptr ? " with " + counted(y->events(), "event") : "");
-}
 
 std::string metric_explained(const oc::MetricScale& metric) {
   if (metric.name == "r2") {
@@ -31,17 +24,15 @@ std::string metric_explained(const oc::MetricScale& metric) {
          "toss, and 1 is perfect.";
 }
 
-void add_performance(Page& page, const Study& study, const Results& results, const Figure& figure) {
+Section performance_section(const Study& study, const Results& results) {
   const oc::CrossValidation& nested = results.methods.front().nested;
-  page.heading("How well it predicts");
-  page.paragraph(concat(
+  const std::string text = concat(
       metric_explained(nested.metric),
       " The cross-validated figure is the one to expect for patients like these: the whole search "
       "was redone ",
       nested.folds.size(), " times, and judged each time on patients whom it never saw.",
       study.validation.empty() ? " Only an independent cohort can show that it holds elsewhere."
-                               : " An independent cohort shows whether it holds elsewhere."));
-  page.figure(figure);
+                               : " An independent cohort shows whether it holds elsewhere.");
   Table table{.header = {"Model", "Features", "Apparent (optimistic)", "Cross-validated"}};
   for (const Cohort& cohort : study.validation)
     table.header.push_back("Independent: " + cohort.name);
@@ -53,20 +44,21 @@ void add_performance(Page& page, const Study& study, const Results& results, con
       row.push_back(scored ? with_interval(scored->estimate) : "–");
     table.rows.push_back(std::move(row));
   }
-  page.table(table);
-  std::string legend = "Brackets hold 95% intervals.";
+  table.footnote = "Brackets hold 95% intervals.";
   for (const MethodResult& method : results.methods) {
     if (!method.explanation.empty())
-      legend += concat(" ", capitalized(method.title), " ", method.explanation, ".");
+      table.footnote += concat(" ", capitalized(method.title), " ", method.explanation, ".");
   }
-  page.footnote(legend);
+  return {"How well it predicts", text, {performance_figure(study, results)}, {table}};
 }
 
-void add_risk_groups(Page& page, const Study& study, const MethodResult& method) {
+Section patients_section(const Study& study, const MethodResult& method) {
+  Section section{.title = "What the score says of patients",
+                  .figures = outcome_figures(study, method)};
   Table table{.header = {"Cohort", "Split at", "High / low risk", "Hazard ratio", "Log-rank p"}};
   for (std::size_t k = 0; k < study.validation.size(); ++k) {
     const auto* y = std::get_if<oc::Survival>(&study.validation[k].y);
-    if (y == nullptr) return;
+    if (y == nullptr) return section;
     const oc::Vector scores = method.validation[k].value_or(Scored{}).scores;
     for (const bool own : {false, true}) {
       const oc::RiskGroups groups =
@@ -74,13 +66,15 @@ void add_risk_groups(Page& page, const Study& study, const MethodResult& method)
       table.rows.push_back(
           {study.validation[k].name, own ? "its own median" : "the training median",
            concat(groups.high_risk_samples, " / ", y->size() - groups.high_risk_samples),
-           with_interval(hazard_ratio_of(groups.effect), 2), p_value(groups.log_rank.p_value)});
+           with_interval(hazard_ratio_of(groups.effect.coefficient), 2),
+           p_value(groups.log_rank.p_value)});
     }
   }
-  if (!table.rows.empty()) page.table(table);
+  if (!table.rows.empty()) section.tables = {table};
+  return section;
 }
 
-void add_signature(Page& page, const Study& study, const MethodResult& method) {
+Section signature_section(const Study& study, const MethodResult& method) {
   constexpr Index shown = 25;
   constexpr Index most_listed = 1000;
   const oc::LinearModel& model = method.model;
@@ -102,27 +96,34 @@ void add_signature(Page& page, const Study& study, const MethodResult& method) {
   const Index stable = (oc::detail::pick(frequency, x.omics_columns()).array() > 0.5).count();
   const bool logs =
       std::ranges::any_of(study.blocks, [](const auto& b) { return b.scale != oc::Scale::log; });
-  page.heading("The signature");
-  page.paragraph(concat(
-      "A patient's score is ", significant(model.intercept, 4),
-      " plus the sum of coefficient times value",
-      logs ? ", on the log scale that the data notes describe" : "",
-      ". A higher score means a higher ",
-      std::holds_alternative<oc::Survival>(study.training.y) ? "risk" : study.outcome_name,
-      ", and the training median is ", significant(cutoff_of(method), 4), ". ",
-      study.panel.empty()
-          ? concat("Of its ", counted(std::ssize(x.omics_columns()), "feature"), ", ", stable,
-                   stable == 1 ? " was" : " were",
-                   " chosen in most folds; another cohort would likely replace the rest. ")
-          : "",
-      "The strongest come first here, and signature.tsv has all of them in full precision."));
-  page.table(table);
+  const std::string text =
+      concat("A patient's score is ", significant(model.intercept, 4),
+             " plus the sum of coefficient times value",
+             logs ? ", on the log scale that the data notes describe" : "",
+             ". A higher score means a higher ",
+             std::holds_alternative<oc::Survival>(study.training.y) ? "risk" : study.outcome_name,
+             ", and the training median is ", significant(cutoff_of(method), 4), ". ",
+             study.panel.empty()
+                 ? concat("Of its ", counted(std::ssize(x.omics_columns()), "feature"), ", ",
+                          stable, stable == 1 ? " was" : " were",
+                          " chosen in most folds; another cohort would likely replace the rest. ")
+                 : "",
+             "The strongest come first here, and signature.tsv has all of them in full precision.");
+  return {"The signature", text, {}, {table}};
 }
 
 }  // namespace
 
+std::vector<Section> report_sections(const Study& study, const Results& results) {
+  const MethodResult& method = results.methods.front();
+  std::vector<Section> sections{performance_section(study, results),
+                                patients_section(study, method), signature_section(study, method)};
+  sections.insert(sections.end(), results.sections.begin(), results.sections.end());
+  return sections;
+}
+
 std::string report_html(const Study& study, const Results& results,
-                        const std::vector<Figure>& figures, const Invocation& invocation) {
+                        const std::vector<Section>& sections, const Invocation& invocation) {
   const MethodResult& method = results.methods.front();
   Page page(concat("A signature of ", counted(std::ssize(signature_of(study, method)), "feature")),
             concat("From ", counted(std::ssize(study.given.omics_columns()), "feature"), " in ",
@@ -131,17 +132,7 @@ std::string report_html(const Study& study, const Results& results,
   const Headline opening = headline(study, results);
   page.verdict(opening.is_good ? Tone::good : Tone::doubtful, opening.text,
                verdict(study, results));
-  add_performance(page, study, results, figures.front());
-
-  const std::span others = std::span(figures).subspan(1);
-  const std::size_t outcomes = others.size() - results.figures.size();
-  page.heading("What the score says of patients");
-  for (const Figure& figure : others.first(outcomes)) page.figure(figure);
-  add_risk_groups(page, study, method);
-  add_signature(page, study, method);
-  if (!results.figures.empty()) page.heading("How it was found");
-  for (const Figure& figure : others.subspan(outcomes)) page.figure(figure);
-
+  for (const Section& section : sections) page.section(section);
   page.heading("Data notes");
   page.list(study.notes);
   page.heading("The command");

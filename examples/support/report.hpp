@@ -9,14 +9,21 @@
 
 namespace support {
 
-/// The performance figure, then how each cohort's outcomes differ with the score.
-std::vector<Figure> standard_figures(const Study& study, const Results& results);
+Figure performance_figure(const Study& study, const Results& results);
 
-/// The names that `standard_figures` may use.
-oc::Names standard_figure_names();
+/// How each cohort's outcomes differ with the score.
+std::vector<Figure> outcome_figures(const Study& study, const MethodResult& method);
 
-/// `figures` are the standard ones and then the method's own, all drawn.
+/// The names that any program's figures may have.
+oc::Names figure_names();
+
+/// Further validation cohorts get no figures of their own.
+inline constexpr std::size_t most_cohorts_drawn = 50;
+
+/// The sections that every signature gets, then the program's own.
+std::vector<Section> report_sections(const Study& study, const Results& results);
+
 std::string report_html(const Study& study, const Results& results,
-                        const std::vector<Figure>& figures, const Invocation& invocation);
+                        const std::vector<Section>& sections, const Invocation& invocation);
 
 }  // namespace support

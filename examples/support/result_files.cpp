@@ -17,7 +17,7 @@ Json interval_json(const oc::Estimate& estimate) {
 }
 
 Json hazard_ratio_json(const oc::CoxTerm& term) {
-  const oc::Estimate ratio = hazard_ratio_of(term);
+  const oc::Estimate ratio = hazard_ratio_of(term.coefficient);
   return {
       {"hazard_ratio", ratio.value}, {"interval", interval_json(ratio)}, {"p_value", term.p_value}};
 }
@@ -132,12 +132,12 @@ std::string signature_tsv(const Study& study, const MethodResult& method) {
   return std::move(table).text();
 }
 
-/// The largest share of these features that a training sample was given without.
+/// The largest share of these features that a training sample was given without, up to half.
 double gap_share(const Study& study, const oc::Names& names) {
   const oc::Features x = study.given.select_named(names);
   oc::Vector gaps = oc::Vector::Zero(x.rows());
   for (Index j = 0; j < x.cols(); ++j) gaps += x.column(j).array().isNaN().cast<double>().matrix();
-  return gaps.maxCoeff() / static_cast<double>(std::max<Index>(x.cols(), 1));
+  return std::min(gaps.maxCoeff() / static_cast<double>(std::max<Index>(x.cols(), 1)), 0.5);
 }
 
 std::string model_json(const Study& study, const Results& results) {
@@ -167,11 +167,11 @@ Json survival_json(const oc::Survival& y, const oc::Vector& risk) {
           {"per_standard_deviation", hazard_ratio_json(oc::risk_effect(y, risk))}};
 }
 
-oc::io::OutputFolder results_folder(const std::string& path, oc::Names figure_names,
+oc::io::OutputFolder results_folder(const std::string& path,
                                     const std::vector<std::filesystem::path>& inputs) {
   oc::Names files{"summary.json", "scores.tsv", "signature.tsv", "model.json", "report.html"};
-  for (const std::string& name : standard_figure_names()) figure_names.push_back(name);
-  for (const std::string& name : figure_names) {
+  // Those of every program, since another may have written here before.
+  for (const std::string& name : figure_names()) {
     files.insert(files.end(), {"figures/" + name + ".svg", "figures/" + name + ".tsv"});
   }
   return {path, files, inputs};
@@ -179,8 +179,11 @@ oc::io::OutputFolder results_folder(const std::string& path, oc::Names figure_na
 
 void publish(Study& study, const Results& results, const oc::io::OutputFolder& folder,
              const Invocation& invocation) {
-  std::vector<Figure> figures = standard_figures(study, results);
-  figures.insert(figures.end(), results.figures.begin(), results.figures.end());
+  std::vector<Section> sections = report_sections(study, results);
+  std::vector<Figure*> figures;
+  for (Section& section : sections) {
+    for (Figure& figure : section.figures) figures.push_back(&figure);
+  }
   if (const std::string problem = draw(figures); !problem.empty()) {
     study.notes.push_back("The figures were not drawn (" + problem +
                           "), but their data are in figures/.");
@@ -190,7 +193,7 @@ void publish(Study& study, const Results& results, const oc::io::OutputFolder& f
   files["scores.tsv"] = scores_tsv(study, results.methods.front());
   files["signature.tsv"] = signature_tsv(study, results.methods.front());
   files["model.json"] = model_json(study, results);
-  files["report.html"] = report_html(study, results, figures, invocation);
+  files["report.html"] = report_html(study, results, sections, invocation);
   write_whole(folder, files);
   print_results(std::cout, study, results);
   std::cout << "The results are in " << folder.path().string() << "; start with report.html.\n";

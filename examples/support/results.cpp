@@ -18,11 +18,11 @@ std::string against_chance(const MethodResult& method, bool has_covariates) {
                 nested.metric.chance, ".");
 }
 
-std::string against_baseline(const MethodResult& method, const MethodResult& baseline) {
-  const oc::Estimate lead = oc::paired_difference(method.nested, baseline.nested);
+std::string against(const MethodResult& baseline, std::string_view where,
+                    const oc::Estimate& lead) {
   return concat(lead.lower > 0 ? "It beats " : "It does not beat ", baseline.title,
-                lead.upper < 0 ? ", and is in fact worse" : "",
-                ": on the same folds the difference is ", with_interval(lead), ".");
+                lead.upper < 0 ? ", and is in fact worse: " : ": ", where, " the difference is ",
+                with_interval(lead), ".");
 }
 
 /// The intervals are large-sample ones, and can shrink to a point on a handful of patients.
@@ -30,6 +30,22 @@ bool is_too_small(const Cohort& cohort) {
   constexpr oc::Index fewest_to_judge = 10;
   const auto* survival = std::get_if<oc::Survival>(&cohort.y);
   return (survival != nullptr ? survival->events() : cohort.x.rows()) < fewest_to_judge;
+}
+
+const MethodResult* covariates_alone(const Results& results) {
+  const auto found = std::ranges::find(results.methods, "covariates", &MethodResult::name);
+  return found != results.methods.end() ? &*found : nullptr;
+}
+
+/// By how much the signature's model leads the covariates alone in a validation cohort.
+oc::Estimate lead_in(const Study& study, std::size_t k, const MethodResult& method,
+                     const MethodResult& baseline) {
+  const oc::Vector own = method.validation[k].value_or(Scored{}).scores;
+  const oc::Vector other = baseline.validation[k].value_or(Scored{}).scores;
+  const auto* survival = std::get_if<oc::Survival>(&study.validation[k].y);
+  return survival != nullptr
+             ? oc::compare_concordance(*survival, own, other)
+             : oc::compare_r2(std::get<oc::Continuous>(study.validation[k].y), own, other);
 }
 
 std::string in_validation(const Cohort& cohort, const oc::Estimate& estimate,
@@ -56,6 +72,31 @@ Scored judge(const Cohort& cohort, oc::Vector scores) {
   return {std::move(scores), estimate};
 }
 
+void score_cohorts(MethodResult& method, Study& study, bool is_required) {
+  const oc::Fitted fitted(method.model, study.training.x);
+  method.apparent = judge(study.training, fitted.predict(study.training.x));
+  for (const Cohort& cohort : study.validation) {
+    const oc::Names missing = cohort.x.features().missing(fitted.feature_names());
+    if (missing.empty()) {
+      method.validation.emplace_back(judge(cohort, fitted.predict(cohort.x)));
+      continue;
+    }
+    const std::string problem =
+        concat("it lacks ", missing.size(), " of the ", fitted.features().size(), " features of ",
+               method.title, " (", oc::detail::list_names(missing, 3),
+               "); --shared-features trains on those that every cohort has");
+    if (is_required) oc::detail::fail(cohort.name, problem);
+    study.notes.push_back(concat(cohort.name, ": ", problem, "."));
+    method.validation.emplace_back();
+  }
+}
+
+void Results::add_permutation_test(oc::Index permutations, double p_value) {
+  details["permutation_p_value"] = p_value;
+  findings.push_back(
+      concat("Against ", permutations, " shuffled outcomes, p = ", decimals(p_value, 4), "."));
+}
+
 oc::Names signature_of(const Study& study, const MethodResult& method) {
   const oc::Features used = study.training.x.select_columns(method.model.columns);
   return used.features().select(used.omics_columns()).names();
@@ -66,14 +107,23 @@ oc::Vector selection_frequency(const Study& study, const MethodResult& method) {
   return oc::detail::pick(method.nested.selection_frequency, study.given.features().find(names));
 }
 
+std::string size_of(const Cohort& cohort) {
+  const auto* y = std::get_if<oc::Survival>(&cohort.y);
+  return counted(cohort.x.rows(), "sample") +
+         (y != nullptr ? " with " + counted(y->events(), "event") : "");
+}
+
 std::string block_name(const Study& study, int block) {
   return block == oc::Features::covariate_block ? "covariate" : study.blocks[block].name;
 }
 
 double cutoff_of(const MethodResult& method) { return oc::median(method.apparent.scores); }
 
-oc::Estimate hazard_ratio_of(const oc::CoxTerm& term) {
-  const oc::Estimate& log_ratio = term.coefficient;
+std::string time_label(const Study& study) {
+  return study.outcome_name == "time" ? "Time" : "Time (" + study.outcome_name + ")";
+}
+
+oc::Estimate hazard_ratio_of(const oc::Estimate& log_ratio) {
   return {.value = std::exp(log_ratio.value),
           .lower = std::exp(log_ratio.lower),
           .upper = std::exp(log_ratio.upper)};
@@ -85,31 +135,33 @@ std::string metric_words(const oc::MetricScale& metric) {
 
 Headline headline(const Study& study, const Results& results) {
   const MethodResult& method = results.methods.front();
+  const MethodResult* covariates = covariates_alone(results);
   oc::Index judged = 0;
   oc::Index held = 0;
   for (std::size_t k = 0; k < study.validation.size(); ++k) {
     if (is_too_small(study.validation[k])) continue;
     ++judged;
-    held += method.validation[k].value_or(Scored{}).estimate.lower > method.nested.metric.chance
-                ? 1
-                : 0;
+    const bool beats_chance =
+        method.validation[k].value_or(Scored{}).estimate.lower > method.nested.metric.chance;
+    held +=
+        beats_chance && (covariates == nullptr || lead_in(study, k, method, *covariates).lower > 0)
+            ? 1
+            : 0;
   }
-  const bool inside = method.nested.beats_chance();
-  if (!inside && held == 0)
-    return {"These data do not show that the signature predicts the outcome."};
-  for (const MethodResult& other : results.methods) {
-    if (other.name != "covariates" || oc::paired_difference(method.nested, other.nested).lower > 0)
-      continue;
-    return {"These data do not show that the signature adds anything to the clinical covariates."};
-  }
+  const bool inside =
+      method.nested.beats_chance() &&
+      (covariates == nullptr || oc::paired_difference(method.nested, covariates->nested).lower > 0);
+  const std::string claim = covariates != nullptr ? "signature adds to the clinical covariates"
+                                                  : "signature predicts the outcome";
+  if (!inside && held == 0) return {"These data do not show that the " + claim + "."};
   const std::string elsewhere = held == 1 && judged == 1
                                     ? "the independent cohort"
                                     : concat(held, " of ", judged, " independent cohorts");
   if (!inside) {
-    return {concat("The evidence is mixed: the signature predicts the outcome in ", elsewhere,
+    return {concat("The evidence is mixed: the ", claim, " in ", elsewhere,
                    ", but cross-validation does not show it.")};
   }
-  const std::string start = "The signature predicts the outcome in cross-validation";
+  const std::string start = "The " + claim + " in cross-validation";
   if (judged == 0) return {start + ". It has yet to be confirmed in an independent cohort.", true};
   if (held == 0) return {start + ", but no independent cohort confirms it."};
   return {concat(start, " and in ", elsewhere, "."), held == judged};
@@ -120,7 +172,9 @@ oc::Names verdict(const Study& study, const Results& results) {
   const oc::CrossValidation& nested = method.nested;
   oc::Names sentences{against_chance(method, !study.training.x.covariate_columns().empty())};
   for (const MethodResult& other : results.methods) {
-    if (other.is_baseline) sentences.push_back(against_baseline(method, other));
+    if (!other.is_baseline) continue;
+    sentences.push_back(
+        against(other, "on the same folds", oc::paired_difference(nested, other.nested)));
   }
   if (const auto* y = std::get_if<oc::Continuous>(&study.training.y)) {
     sentences.push_back(concat("Its held-out scores correlate with the trait at r = ",
@@ -131,10 +185,18 @@ oc::Names verdict(const Study& study, const Results& results) {
     sentences.push_back(concat(nested.undefined_folds, " of ", nested.folds.size(),
                                " folds had no pair of patients to compare and do not count."));
   }
+  if (!study.panel.empty()) {
+    sentences.emplace_back(
+        "The panel was given, so these figures hold only if it was chosen on other patients.");
+  }
   sentences.insert(sentences.end(), results.findings.begin(), results.findings.end());
   for (std::size_t k = 0; k < study.validation.size(); ++k) {
     if (const std::optional<Scored>& scored = method.validation[k]) {
       sentences.push_back(in_validation(study.validation[k], scored->estimate, nested.metric));
+      const MethodResult* covariates = covariates_alone(results);
+      if (covariates == nullptr || is_too_small(study.validation[k])) continue;
+      sentences.back() +=
+          " " + against(*covariates, "there", lead_in(study, k, method, *covariates));
     }
   }
   sentences.push_back(
@@ -171,7 +233,7 @@ void print_results(std::ostream& out, const Study& study, const Results& results
     row(cells);
   }
   const oc::Features& x = study.given;
-  out << "\nTraining cohort: " << x.rows() << " samples, " << x.omics_columns().size()
+  out << "\nTraining cohort: " << size_of(study.training) << ", " << x.omics_columns().size()
       << " features.\n";
   for (const std::string& note : study.notes) out << note << '\n';
 }

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <nlohmann/json.hpp>
-#include <omicast/survival/cox.hpp>
 #include <omicast/workflow/cross_validate.hpp>
 #include <omicast/workflow/linear_model.hpp>
 #include <optional>
@@ -10,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "support/figure.hpp"
+#include "support/page.hpp"
 #include "support/program.hpp"
 #include "support/study.hpp"
 #include "support/words.hpp"
@@ -46,6 +45,10 @@ struct MethodResult {
   Json details = Json::object();
 };
 
+/// Scores the training cohort and each validation cohort with the method's final model. A cohort
+/// that lacks its features is an error if the method `is_required`, and else a note.
+void score_cohorts(MethodResult& method, Study& study, bool is_required);
+
 struct Results {
   /// The first gives the signature.
   std::vector<MethodResult> methods{};
@@ -54,8 +57,10 @@ struct Results {
   std::vector<Json> validation_details{};
   /// More sentences for the verdict.
   oc::Names findings{};
-  /// The figures that show how this program found its signature.
-  std::vector<Figure> figures{};
+  /// The program's own parts of the report.
+  std::vector<Section> sections{};
+
+  void add_permutation_test(oc::Index permutations, double p_value);
 };
 
 struct Headline {
@@ -71,8 +76,7 @@ oc::Names verdict(const Study& study, const Results& results);
 
 void print_results(std::ostream& out, const Study& study, const Results& results);
 
-/// The folder for a program's results, whose own figures may have these names.
-oc::io::OutputFolder results_folder(const std::string& path, oc::Names figure_names,
+oc::io::OutputFolder results_folder(const std::string& path,
                                     const std::vector<std::filesystem::path>& inputs);
 
 /// Writes all of a program's files, and prints the results.
@@ -88,12 +92,17 @@ oc::Names signature_of(const Study& study, const MethodResult& method);
 /// For each column of a method's final model, the share of folds that chose it.
 oc::Vector selection_frequency(const Study& study, const MethodResult& method);
 
+/// "77 samples with 27 events".
+std::string size_of(const Cohort& cohort);
+
 std::string block_name(const Study& study, int block);
 
 /// The median training score, above which a score is high.
 double cutoff_of(const MethodResult& method);
 
-oc::Estimate hazard_ratio_of(const oc::CoxTerm& term);
+oc::Estimate hazard_ratio_of(const oc::Estimate& log_ratio);
+
+std::string time_label(const Study& study);
 
 std::string metric_words(const oc::MetricScale& metric);
 

@@ -1,4 +1,4 @@
-#include <cmath>
+#include <omicast/stats/pooling.hpp>
 #include <utility>
 
 #include "support/plots.hpp"
@@ -14,7 +14,60 @@ constexpr int optimistic_colour = 0;
 constexpr int nested_colour = 1;
 constexpr int external_colour = 2;
 constexpr int rival_colour = 3;
-constexpr std::size_t most_cohorts_drawn = 50;
+
+Figure forest_figure(const Study& study, const MethodResult& method) {
+  const auto label = [](const std::string& name, const oc::Survival& y) {
+    return concat(name, " (", y.events(), "/", y.size(), ")");
+  };
+  const auto& y = std::get<oc::Survival>(study.training.y);
+  std::vector<IntervalRow> rows{
+      {label("Training, cross-validated", y),
+       hazard_ratio_of(oc::risk_effect(y, method.nested.held_out_scores()).coefficient),
+       nested_colour}};
+  std::vector<oc::Estimate> external;
+  for (std::size_t k = 0; k < study.validation.size(); ++k) {
+    const auto& own = std::get<oc::Survival>(study.validation[k].y);
+    external.push_back(
+        oc::risk_effect(own, method.validation[k].value_or(Scored{}).scores).coefficient);
+    rows.push_back(
+        {label(study.validation[k].name, own), hazard_ratio_of(external.back()), external_colour});
+  }
+  if (const oc::Pooled pooled = oc::pool(external); pooled.cohorts > 1) {
+    rows.push_back(
+        {"Independent, pooled (random effects)", hazard_ratio_of(pooled.random), rival_colour});
+  }
+  return interval_plot(
+      {.name = "forest",
+       .title = "Hazard ratios across cohorts",
+       .caption = "For a score that is one standard deviation higher, with 95% intervals. Events "
+                  "and patients are in brackets. The cross-validated interval is somewhat too "
+                  "narrow, since the folds share training patients."},
+      rows, {"Hazard ratio per standard deviation", 1, true});
+}
+
+/// Kaplan-Meier curves for survival, and a scatter plot for a trait.
+Figure outcome_figure(Figure figure, const Study& study, const Cohort& cohort,
+                      const oc::Vector& scores, double cutoff, const std::string& cutoff_words) {
+  if (const auto* y = std::get_if<oc::Survival>(&cohort.y)) {
+    const oc::RiskGroups groups = oc::risk_groups(*y, scores, cutoff);
+    figure.name.insert(0, "survival-");
+    figure.title.insert(0, "Kaplan-Meier curves ");
+    figure.caption += concat(" The groups are split at ", cutoff_words,
+                             ". Bands are 95% intervals, and crosses are censorings.");
+    return survival_plot(std::move(figure),
+                         {{"Low risk", 1, groups.low}, {"High risk", 2, groups.high}},
+                         time_label(study));
+  }
+  figure.name.insert(0, "scatter-");
+  figure.title.insert(0, "Observed against predicted values ");
+  figure.caption += " Perfect predictions would lie on the dashed line.";
+  return series_plot(
+      std::move(figure),
+      {{"", scores, std::get<oc::Continuous>(cohort.y).values(), Series::Style::points}},
+      {.x_label = "Predicted", .y_label = "Observed " + study.outcome_name, .diagonal = true});
+}
+
+}  // namespace
 
 Figure performance_figure(const Study& study, const Results& results) {
   const MethodResult& method = results.methods.front();
@@ -35,73 +88,19 @@ Figure performance_figure(const Study& study, const Results& results) {
       {.name = "performance",
        .title = "The signature's performance, measured in each way",
        .caption =
-           "Lines are 95% intervals, and the dashed line is chance. The last rows show other "
-           "models on the same folds."},
+           concat("Lines are 95% intervals, and the dashed line is chance.",
+                  results.methods.size() > 1 ? " The last rows show other models on the same folds."
+                                             : "")},
       rows, {capitalized(metric_words(metric)), metric.chance});
 }
 
-oc::Estimate hazard_ratio(const oc::Survival& y, const oc::Vector& risk) {
-  return hazard_ratio_of(oc::risk_effect(y, risk));
-}
-
-Figure forest_figure(const Study& study, const MethodResult& method) {
-  const auto label = [](const std::string& name, const oc::Survival& y) {
-    return concat(name, " (", y.events(), "/", y.size(), ")");
-  };
-  const auto& y = std::get<oc::Survival>(study.training.y);
-  std::vector<IntervalRow> rows{
-
-      {label("Training, cross-validated", y), hazard_ratio(y, method.nested.held_out_scores()),
-       nested_colour}};
-  for (std::size_t k = 0; k < study.validation.size(); ++k) {
-    const auto& own = std::get<oc::Survival>(study.validation[k].y);
-    rows.push_back({label(study.validation[k].name, own),
-                    hazard_ratio(own, method.validation[k].value_or(Scored{}).scores),
-                    external_colour});
-  }
-  return interval_plot(
-      {.name = "forest",
-       .title = "Hazard ratios across cohorts",
-       .caption = "For a score that is one standard deviation higher, with 95% intervals. Events "
-                  "and patients are in brackets. The cross-validated interval is somewhat too "
-                  "narrow, since the folds share training patients."},
-      rows, {"Hazard ratio per standard deviation", 1, true});
-}
-
-/// Kaplan-Meier curves for survival, and a scatter plot for a trait.
-Figure outcome_figure(Figure figure, const Study& study, const Cohort& cohort,
-                      const oc::Vector& scores, double cutoff, const std::string& cutoff_words) {
-  if (const auto* y = std::get_if<oc::Survival>(&cohort.y)) {
-    const oc::RiskGroups groups = oc::risk_groups(*y, scores, cutoff);
-    figure.name.insert(0, "survival-");
-    figure.title.insert(0, "Kaplan-Meier curves ");
-    figure.caption += concat(" The groups are split at ", cutoff_words,
-                             ". Bands are 95% intervals, and crosses are censorings.");
-    return survival_plot(
-        std::move(figure), {{"Low risk", groups.low}, {"High risk", groups.high}},
-        study.outcome_name == "time" ? "Time" : "Time (" + study.outcome_name + ")");
-  }
-  figure.name.insert(0, "scatter-");
-  figure.title.insert(0, "Observed against predicted values ");
-  figure.caption += " Perfect predictions would lie on the dashed line.";
-  return series_plot(
-      std::move(figure),
-      {{"", scores, std::get<oc::Continuous>(cohort.y).values(), Series::Style::points}},
-      {.x_label = "Predicted", .y_label = "Observed " + study.outcome_name, .diagonal = true});
-}
-
-}  // namespace
-
-std::vector<Figure> standard_figures(const Study& study, const Results& results) {
-  const MethodResult& method = results.methods.front();
+std::vector<Figure> outcome_figures(const Study& study, const MethodResult& method) {
   const oc::Vector held_out = method.nested.held_out_scores();
-  std::vector<Figure> figures{
-      performance_figure(study, results),
-      outcome_figure({.name = "training",
-                      .title = "in the training cohort, cross-validated",
-                      .caption = "Each patient is scored by a model that never saw them."},
-                     study, study.training, held_out, oc::median(held_out),
-                     "the median of these scores")};
+  std::vector<Figure> figures{outcome_figure(
+      {.name = "training",
+       .title = "in the training cohort, cross-validated",
+       .caption = "Each patient is scored by a model that never saw them."},
+      study, study.training, held_out, oc::median(held_out), "the median of these scores")};
   for (std::size_t k = 0; k < std::min(study.validation.size(), most_cohorts_drawn); ++k) {
     figures.push_back(
         outcome_figure({.name = concat("validation-", k + 1),
@@ -115,12 +114,14 @@ std::vector<Figure> standard_figures(const Study& study, const Results& results)
   return figures;
 }
 
-oc::Names standard_figure_names() {
-  oc::Names names{"performance", "forest"};
-  for (const std::string kind : {"survival-", "scatter-"}) {
-    names.push_back(kind + "training");
+oc::Names figure_names() {
+  oc::Names names{"performance",  "forest",  "selection-path", "top-n-curve",
+                  "omics-blocks", "hunting", "coefficients"};
+  for (const std::string kind : {"survival", "scatter", "quartiles", "risk", "roc", "calibration",
+                                 "variables", "multivariate", "subgroups", "nomogram"}) {
+    names.push_back(kind + "-training");
     for (std::size_t k = 1; k <= most_cohorts_drawn; ++k)
-      names.push_back(concat(kind, "validation-", k));
+      names.push_back(concat(kind, "-validation-", k));
   }
   return names;
 }

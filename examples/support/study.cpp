@@ -62,7 +62,11 @@ oc::Scale scale_of(const oc::io::FeatureTable& table, const StudyOptions& option
 oc::io::TableScale normalize_block(oc::io::FeatureTable& table, oc::Scale scale,
                                    const oc::Names& keep, oc::Names& notes, const oc::Run& run) {
   oc::io::TableScale block{.scale = scale};
-  if (scale != oc::Scale::log) {
+  if (scale == oc::Scale::log) {
+    notes.push_back(table.file + ": taken as logs or the like, and modelled as it is.");
+  } else {
+    block.whole_counts = scale == oc::Scale::counts &&
+                         oc::detail::survey_values(table.values, run).whole_share > 0.5;
     const Index before = table.values.cols();
     try {
       block.normalization = oc::fit(oc::ToLogScale{{scale}, keep}, table.values, run);
@@ -99,11 +103,12 @@ void prepare_validation(GivenCohort& cohort, Study& study, bool align, const oc:
 }  // namespace
 
 Study load_study(const StudyOptions& options, const oc::Run& run) {
-  GivenCohorts cohorts = options.expr.empty() ? simulate_cohorts(run) : read_cohorts(options, run);
+  GivenCohorts cohorts =
+      options.expr.empty() ? simulate_cohorts(options.simulated, run) : read_cohorts(options, run);
   GivenCohort& training = cohorts.training;
   const Joiner joiner(training, cohorts.block_names);
   Study study{
-      .training = {training.name, {}, training.y},
+      .training = {training.name, {}, training.y, training.variables},
       .given = joiner.join(training),
       .imputes = options.impute,
       .is_simulated = options.expr.empty(),
@@ -131,10 +136,19 @@ Study load_study(const StudyOptions& options, const oc::Run& run) {
   }
   study.training.x = joiner.join(training);
   for (GivenCohort& cohort : cohorts.validation) {
+    oc::io::check_covariate_units(cohort.name, cohort.covariates,
+                                  oc::cohort_profile(training.covariates));
     prepare_validation(cohort, study, !options.no_align, run);
-    study.validation.push_back({cohort.name, joiner.join(cohort), cohort.y});
+    study.validation.push_back({cohort.name, joiner.join(cohort), cohort.y, cohort.variables});
   }
   return study;
+}
+
+void expect_years(const oc::Survival& y, const std::string& remedy) {
+  constexpr double longest_follow_up = 40;
+  if (y.time().maxCoeff() <= longest_follow_up) return;
+  fail("--time", "the times reach ", y.time().maxCoeff(), ", so they are hardly years; give ",
+       remedy, ". A horizon is in the unit of the times, and a year is 12 months or 365.25 days");
 }
 
 oc::Names read_panel(const std::string& file, const oc::Features& x) {
@@ -154,12 +168,6 @@ oc::Names read_panel(const std::string& file, const oc::Features& x) {
   if (!missing.empty()) fail(file, "the training features do not include ", list_names(missing));
   if (columns.empty()) fail(file, "it names no features");
   return oc::detail::pick(known, oc::detail::without_repeats(columns));
-}
-
-std::string short_name(const std::string& file) {
-  std::filesystem::path path(file);
-  if (path.extension() == ".gz") path.replace_extension();
-  return boost::locale::conv::utf_to_utf<char>(path.stem().string());
 }
 
 }  // namespace support

@@ -6,7 +6,9 @@
 #include <omicast/io/follow_up.hpp>
 #include <omicast/io/table_scale.hpp>
 #include <omicast/preprocess/impute.hpp>
+#include <omicast/simulate/cohort.hpp>
 #include <omicast/workflow/on_columns.hpp>
+#include <omicast/workflow/splits.hpp>
 #include <string>
 #include <variant>
 #include <vector>
@@ -27,6 +29,8 @@ struct StudyOptions {
   std::string trait;
   std::string patient;
   oc::Names covariates;
+  /// Clinical columns that the score is set beside. They may have gaps.
+  oc::Names compared;
   oc::Names scales;
   std::string signature;
   oc::Names validate_expr;
@@ -34,6 +38,8 @@ struct StudyOptions {
   bool shared_features = false;
   bool impute = false;
   bool no_align = false;
+  /// What is simulated if there are no files.
+  oc::CohortDesign simulated;
 
   [[nodiscard]] std::vector<std::filesystem::path> files() const;
   /// The clinical columns of the outcome and the covariates.
@@ -41,12 +47,15 @@ struct StudyOptions {
 };
 
 void add_study_flags(CLI::App& app, StudyOptions& options);
+void add_validation_flags(CLI::App& app, oc::KFold& folds, oc::Index& permutations);
 
 struct Cohort {
   std::string name;
   /// The omics blocks, then the covariates.
   oc::Features x;
   std::variant<oc::Continuous, oc::Survival> y;
+  /// Those of the covariates and the compared columns that it has.
+  std::vector<oc::Variable> variables{};
 };
 
 struct Study {
@@ -83,10 +92,10 @@ struct Study {
 /// Reads the study's files, or simulates a study if there are none.
 Study load_study(const StudyOptions& options, const oc::Run& run);
 
+/// Refuses times that cannot be years. `remedy` is what to give then.
+void expect_years(const oc::Survival& y, const std::string& remedy);
+
 /// Reads a list of some of these features. Its first line may be a heading.
 oc::Names read_panel(const std::string& file, const oc::Features& x);
-
-/// A file's name without folder and extensions.
-std::string short_name(const std::string& file);
 
 }  // namespace support

@@ -4,6 +4,7 @@
 #include <omicast/io/follow_up.hpp>
 #include <omicast/io/join.hpp>
 #include <omicast/io/table_scale.hpp>
+#include <set>
 #include <utility>
 
 namespace support {
@@ -35,10 +36,13 @@ void read_survival(Tables& tables, const StudyOptions& options, oc::Names& notes
 
 bool speaks_of_follow_up(const std::string& heading) {
   return std::ranges::any_of(oc::io::words_of(heading), [](const std::string& word) {
-    return oc::detail::is_one_of(
-        word, {"time",   "futime",   "days",     "months", "years", "event",   "status",
-               "fustat", "censored", "survival", "death",  "dead",  "relapse", "recurrence",
-               "os",     "dss",      "dfs",      "dfi",    "pfs",   "pfi",     "rfs"});
+    return word.ends_with("time") || word.find("follow") != std::string::npos ||
+           oc::detail::is_one_of(
+               word,
+               {"fu",       "vital",  "contact", "cens",    "cnsr",       "censor", "surv",
+                "days",     "months", "years",   "event",   "status",     "fustat", "censored",
+                "survival", "death",  "dead",    "relapse", "recurrence", "os",     "dss",
+                "dfs",      "dfi",    "pfs",     "pfi",     "rfs"});
   });
 }
 
@@ -46,7 +50,9 @@ bool speaks_of_follow_up(const std::string& heading) {
 void leave_out_clinical_columns(Tables& tables, const StudyOptions& options, oc::Names& notes) {
   const oc::io::ClinicalTable& clinical = tables.clinical;
   oc::Indices used;
-  for (const std::string& name : options.columns()) {
+  oc::Names names = options.columns();
+  names.insert(names.end(), options.compared.begin(), options.compared.end());
+  for (const std::string& name : names) {
     for (const Index column : clinical.columns_named(name)) used.push_back(column);
   }
   for (auto& [file, x, own_notes] : tables.blocks) {
@@ -142,30 +148,41 @@ void keep_training_features(Tables& tables, const Tables& training) {
   }
 }
 
-void check_gaps(Tables& tables, bool impute, oc::Names& notes) {
+void check_gaps(Tables& tables, bool impute, double least_share, oc::Names& notes) {
+  std::set<Index> thin_samples;
   for (auto& [file, x, own_notes] : tables.blocks) {
-    Index gaps = 0;
-    oc::Indices empty;
+    oc::Vector gaps = oc::Vector::Zero(x.rows());
+    oc::Indices thin;
     for (Index j = 0; j < x.cols(); ++j) {
-      const oc::Vector values = x.column(j);
-      Index first = 0;
-      const Index count = values.array().isNaN().count();
-      if (count > 0 && !impute) {
-        while (oc::is_defined(values[first])) ++first;
+      const oc::Vector missing = x.column(j).array().isNaN().cast<double>();
+      if (Index first = 0; !impute && missing.maxCoeff(&first) > 0) {
         fail(file, "the value of feature ", x.features().describe(j), " in sample ",
              x.samples().describe(first),
              " is missing (NA, NaN or empty); --impute fills such gaps");
       }
-      if (count == x.rows()) empty.push_back(j);
-      gaps += count % x.rows();
+      if (1 - missing.mean() <= least_share) {
+        thin.push_back(j);
+      } else {
+        gaps += missing;
+      }
     }
-    if (gaps == 0 && empty.empty()) continue;
-    x = x.select_columns(oc::complement(empty, x.cols()));
-    notes.push_back(concat(file, ": ", gaps, " of ", x.rows() * x.cols(), " values are imputed",
-                           empty.empty() ? "."
-                                         : concat(", and ", empty.size(),
-                                                  " features without any value are left out.")));
+    if (gaps.sum() == 0 && thin.empty()) continue;
+    x = x.select_columns(oc::complement(thin, x.cols()));
+    if (x.cols() == 0) fail(file, "none of its features has enough values");
+    for (Index i = 0; i < x.rows(); ++i) {
+      if (2 * gaps[i] > static_cast<double>(x.cols())) thin_samples.insert(i);
+    }
+    notes.push_back(concat(file, ": ", static_cast<Index>(gaps.sum()), " of ", x.rows() * x.cols(),
+                           " values are imputed",
+                           thin.empty() ? "."
+                                        : concat(", and ", thin.size(),
+                                                 " features with too few values are left out.")));
   }
+  if (thin_samples.empty()) return;
+  const oc::Indices rows(thin_samples.begin(), thin_samples.end());
+  notes.push_back(concat("Left out ", rows.size(), " samples that lack most values of a table: ",
+                         list_names(tables.samples().select(rows).names(), 3), "."));
+  tables.keep_rows(oc::complement(rows, tables.samples().size()));
 }
 
 }  // namespace support

@@ -28,9 +28,9 @@ Tables read_tables(const oc::Names& files, const std::string& clinical_file,
 /// Leaves out the samples that lack a value in a clinical column.
 void keep_complete_rows(Tables& tables, const std::string& column, oc::Names& notes);
 
-/// Refuses missing feature values. If they may be imputed, it counts them and drops the features
-/// that have no value at all.
-void check_gaps(Tables& tables, bool impute, oc::Names& notes);
+/// Refuses missing feature values. If they may be imputed, it counts them, and drops the features
+/// that have no more than `least_share` of their values and then the samples that lack most.
+void check_gaps(Tables& tables, bool impute, double least_share, oc::Names& notes);
 
 /// Cuts the training cohort to the features that all others have.
 void keep_shared_features(Tables& training, const std::vector<Tables>& others, oc::Names& notes);

@@ -31,7 +31,9 @@ inline std::string with_interval(const oc::Estimate& estimate, int digits = 3,
                             decimals(estimate.upper, digits), ")");
 }
 
-inline std::string p_value(double p) { return p < 0.001 ? "< 0.001" : decimals(p); }
+inline std::string p_value(double p, const std::string& equals = {}) {
+  return p < 0.001 ? "< 0.001" : equals + decimals(p);
+}
 
 inline std::string grouped(oc::Index count) {
   std::string text = std::to_string(count);

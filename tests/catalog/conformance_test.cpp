@@ -98,6 +98,14 @@ TEST_CASE("Every step of the library conforms", "[catalog]") {
   CHECK(conformance_failures<Continuous>(oc::tune(
             {1, 4}, [](int keep) { return oc::Screen{.keep = keep} | oc::Blup{}; })) == none);
   CHECK(conformance_failures<oc::Survival>(oc::Cox{}) == none);
+  CHECK(conformance_failures<oc::Survival>(oc::Screen{.score = oc::CoxWald{}, .keep = 3} |
+                                           oc::Cox{.firth = true}) == none);
+  CHECK(conformance_failures<oc::Survival>(oc::both(oc::Significant{oc::CoxScore{}},
+                                                    oc::Significant{oc::MedianLogRank{}})) == none);
+  CHECK(conformance_failures<oc::Survival>(oc::SurvivalForest{.trees = 30, .node_size = 5}) ==
+        none);
+  CHECK(conformance_failures<oc::Survival>(
+            oc::VariableHunting{.repeats = 4, .forest = {.trees = 10, .node_size = 5}}) == none);
   CHECK(conformance_failures<oc::Survival>(oc::Screen{.keep = 3} | oc::Cox{}) == none);
   CHECK(conformance_failures<oc::Survival>(oc::RelapseTrait{} | oc::Blup{}) == none);
   CHECK(conformance_failures<oc::Survival>(oc::DevianceResiduals{} | oc::Blup{}) == none);

@@ -30,7 +30,8 @@ TEST_CASE("An unclear status is settled by naming the event", "[io]") {
   CHECK(events_of({"1", "2", "2.0"}, {"2"}) == vec({0, 1, 1}));
   CHECK(events_of({"NED", "dod", "AWD"}, {"DOD", "AWD"}) == vec({0, 1, 1}));
   CHECK(events_of({"0", "1"}, {"2"}) == vec({0, 1}));
-  check_refused([] { events_of({"0", "1"}, {}, "censored"); }, {"which of them is the event?"});
+  const std::string heading = GENERATE("censored", "CNSR", "OS_censorship", "Alive (Y/N)");
+  check_refused([&] { events_of({"0", "1"}, {}, heading); }, {"which of them is the event?"});
   CHECK(events_of({"0", "1"}, {"0"}, "censored") == vec({1, 0}));
 }
 

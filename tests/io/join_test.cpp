@@ -9,9 +9,8 @@ TEST_CASE("Samples are joined by name, on whichever side they are", "[io]") {
   CHECK(blocks[0].samples().names() == Names{"a", "c"});
   CHECK(blocks[0].to_matrix() == Matrix{{1, 10}, {3, 30}});
   CHECK(joined.numbers(joined.column("age")) == vec({71, 73}));
-  check_contains(
-      joined_text(notes),
-      {"matched 2 of 3 samples", "left out 1 of 3 samples, which the clinical table lacks: 'x'"});
+  check_contains(joined_text(notes),
+                 {"matched 2 of 3 samples", "left out 1 of 3 samples", "clinical.txt lacks: 'x'"});
 }
 
 TEST_CASE("Blocks are cut to the samples that all have", "[io]") {
@@ -107,4 +106,21 @@ TEST_CASE("Names match after R, a spreadsheet or a new Ensembl release", "[io]")
   CHECK(oc::io::match_names({"A-1", "A.1", "b"}, {"A.1", "B", "b."}) == Indices{none, 0, 1});
   CHECK(oc::io::match_names({"a1"}, {"A1", "A1 "}) == Indices{0});
   CHECK(oc::io::match_names({"a-1"}, {"A.1", "A_1"}) == Indices{none});
+}
+
+TEST_CASE("A row counter never wins over another column that matches", "[io]") {
+  const std::string table = "g,1,2,3\nA,10,20,30\n";
+  const auto joined = join_texts({table}, "No,Patient No,t\n1,3,30\n2,1,10\n3,2,20\n");
+  CHECK(joined.blocks[0].column(0) == joined.clinical.numbers(2));
+  check_refused([&] { join_texts({table}, "No,PatNr,t\n1,3,30\n2,1,10\n3,2,20\n"); },
+                {"unclear", "'PatNr'"});
+}
+
+TEST_CASE("Plus and minus are two things", "[io]") {
+  const auto table = clinical_of("id,ER,size\na,+,-\nb,-,2\nc,NA,3\nd,+,4\n");
+  CHECK(gap(oc::io::CovariateCoding(table, {"ER"}).encode(table).column(0),
+            vec({0, 1, oc::undefined, 0})) == 0);
+  CHECK(gap(table.events(1, {"+"}), vec({1, 0, oc::undefined, 1})) == 0);
+  CHECK_FALSE(table.is_present(0, 2));
+  CHECK(oc::io::match_names({"CD8+"}, {"CD8-"}).front() == oc::Axis::absent);
 }

@@ -41,6 +41,9 @@ TEST_CASE("Files of format version 1 still open and score", "[io]") {
   CHECK(oc::io::load_model(kept_models / "version-1-kernel.json").predict(Matrix{{2, 1}, {0, 0}}) ==
         vec({6, 1.5}));
 
+  CHECK(oc::io::load_model(kept_models / "version-1-trees.json")
+            .predict(Matrix{{9, 0, 0.5}, {2, 0, 1}, {3, 0, 1}}) == vec({6, 11, 21}));
+
   const auto study = oc::io::load_scoring_model(kept_models / "version-1-study.json");
   const auto scored = oc::io::score_cohort(
       study,
@@ -127,4 +130,22 @@ TEST_CASE("Another scale is refused", "[io]") {
   CHECK_THROWS_AS(scores_of("g,p\na,1024\nb,1048576\n"), oc::io::ScaleMismatch);
   CHECK_THROWS_AS(scores_of("g,p\na,0.1\nb,-0.3\n"), oc::io::ScaleMismatch);
   check_refused([] { scores_of("g,p\na,0\nb,0\n", {.align = true}); }, {"too few to align"});
+}
+
+TEST_CASE("An absurd value makes its score doubtful, and a spare table is an error", "[io]") {
+  const auto table = numbers_of("g,p,q,r\na,10,-999,11\nb,20,20,19\n");
+  const auto scored = oc::io::score_cohort(two_gene_model(), {table});
+  CHECK(scored.doubtful == std::set<Index>{1});
+  check_contains(joined_text(scored.notes), {"'a' is -999 in 'q'"});
+  check_refused([&] { oc::io::score_cohort(two_gene_model(), {table, table}); }, {"2 were given"});
+}
+
+TEST_CASE("A covariate in another unit is refused", "[io]") {
+  const auto ages = [](const Vector& values) {
+    return oc::Features::owning(values).with_feature_names({"age"});
+  };
+  const oc::CohortProfile days = oc::cohort_profile(ages(365 * vec({45, 60, 62, 70, 75})));
+  CHECK_NOTHROW(oc::io::check_covariate_units("new", ages(365 * vec({25})), days));
+  check_refused([&] { oc::io::check_covariate_units("new", ages(vec({60})), days); },
+                {"'age'", "another unit"});
 }

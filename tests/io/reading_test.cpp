@@ -180,3 +180,24 @@ TEST_CASE("Tables past the limits are refused", "[io]") {
       [&] { read_table("g" + repeated(",s", 100'001) + "\na" + repeated(",1", 100'001)); },
       {"100001 samples", "limit"});
 }
+
+TEST_CASE("What would shift or shrink values is refused", "[io]") {
+  check_refused([] { read_table("gene\ts1\ts3\nA\t1\t2\t3\nB\t4\t5\t6\n"); },
+                {"line 1", "one name fewer"});
+  check_refused([] { read_table("gene;s1;s2\nA;76.213;45.441\nB;812;0\n"); }, {"'76.213'"});
+  CHECK(read_table("gene;s1;s2\nA;76.213;5.400\nB;8.120;0\n").column(0)[0] == 76.213);
+}
+
+TEST_CASE("Counting tools' tallies and extra columns are not taken for data", "[io]") {
+  const auto gdc = table_of(
+      "# gene-model: GENCODE v36\n"
+      "gene_id\tgene_name\tunstranded\tstranded_first\tstranded_second\ttpm_unstranded\n"
+      "N_unmapped\t\t9\t9\t9\t\nENSG00000000003.15\tTSPAN6\t50\t24\t26\t1.5\n");
+  CHECK(gdc.values.to_matrix() == Matrix{{50}});
+  check_contains(joined_text(gdc.notes), {"'stranded_first'", "'N_unmapped' (line 3)"});
+  CHECK(read_table("A\t1\n__no_feature\t7\n").cols() == 1);
+  CHECK(join_texts({"Geneid,Chr,Start,End,Strand,Length,out/p.bam\nA,1;1,5;9,7;12,+;+,6,50\n"},
+                   "id,t\np,1\n")
+            .blocks[0]
+            .column(0)[0] == 50);
+}

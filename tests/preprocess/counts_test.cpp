@@ -87,3 +87,16 @@ TEST_CASE("A scale differs if most features do", "[preprocess]") {
   fresh.row(0).array() += 5;
   CHECK(oc::compare_scale(named(fresh), training).outliers == Indices{0});
 }
+
+TEST_CASE("Natural logs are told from log2 where features lie at many levels", "[preprocess]") {
+  const auto cohort = [](std::uint64_t seed, double unit) {
+    const Matrix levels = Vector::LinSpaced(200, -6, 6).transpose().replicate(60, 1);
+    return oc::Features(Matrix(unit * (levels + 2 * oc::Random(seed).normals(60, 200))))
+        .with_feature_names(oc::Axis(200).names());
+  };
+  const oc::CohortProfile training = oc::cohort_profile(cohort(1, 1));
+  CHECK_FALSE(oc::compare_scale(cohort(2, 1), training).differs);
+  const oc::ScaleCheck check = oc::compare_scale(cohort(2, std::numbers::ln2), training);
+  CHECK(check.differs);
+  CHECK(gap(check.slope, std::numbers::ln2) < 0.03);
+}

@@ -69,6 +69,10 @@ TEST_CASE("Counts are normalised for training, validation and one new patient", 
   space.write("few.tsv", turned(x.select_named(summary["signature"])));
   space.check_not_scored("--expr few.tsv", {"library sizes"});
   space.check_not_scored("--expr expression.tsv", {"already logged", "--align"});
+  space.edit("counts.tsv", "tpm.tsv", [](Index row, Index column, std::string& cell) {
+    if (row > 0 && column > 0) cell += ".25";
+  });
+  space.check_not_scored("--expr tpm.tsv", {"fractions", "trained on counts"});
   const std::string first = summary["signature"][0];
   space.write("lacking.tsv", boost::replace_first_copy(space.text("counts.tsv"), first, "other"));
   space.check_not_scored("--expr lacking.tsv", {first, "--allow-missing"});
@@ -155,4 +159,36 @@ TEST_CASE("From raw adrenal counts to scores and back", "[data]") {
   CHECK(summary["features"] == 20'531 + 518);
   CHECK(summary["cross_validated"] > 0.7);
   CHECK(space.score(counts) == space.column("out/scores.tsv", "score"));
+}
+
+TEST_CASE("A validation that only the covariate earns is not the signature's", "[programs]") {
+  const Workspace space;
+  simulate(space, "--heritability 0.9");
+  // In training the covariate is weak. In validation it is perfect, and the features are noise.
+  space.edit("clinical.tsv", "clinical.tsv", [](Index row, Index column, std::string& cell) {
+    if (row > 0 && column == 5)
+      cell = std::to_string(std::stod(cell) + 3 * oc::Random(row).normal());
+  });
+  space.edit("validation-expression.tsv", "validation-expression.tsv",
+             [](Index row, Index column, std::string& cell) {
+               if (row > 0 && column > 0) cell = std::to_string(oc::Random(row, column).normal());
+             });
+  const auto summary = space.discover(
+      tables + second_cohort + "--trait trait --covariates true_score --signature truth.tsv");
+  check_contains(
+      summary["headline"],
+      {"adds to the clinical covariates in cross-validation, but no independent cohort"});
+  check_contains(space.said(), {"in fact worse: there the difference"});
+}
+
+TEST_CASE("Imputation makes up neither a patient nor a feature", "[programs]") {
+  const Workspace space;
+  simulate(space);
+  space.edit("expression.tsv", "expression.tsv", [](Index row, Index column, std::string& cell) {
+    if ((row > 0 && column == 1) || (row == 1 && column > 3)) cell = "NA";
+  });
+  const auto summary = space.discover(tables + survival + "--impute --folds 3");
+  CHECK(summary["samples"] == 99);
+  CHECK(summary["features"] == 299);
+  space.check_not_scored("--expr expression.tsv", {"'cohort0-patient001' has no value"});
 }

@@ -8,8 +8,9 @@ using Status = oc::CoxTerm::Status;
 
 TEST_CASE("Cox regression agrees with R's coxph", "[survival]") {
   const std::string rule = GENERATE("efron", "breslow");
-  const oc::CoxFit fit = oc::cox_ph(reference("x", 3), {reference("time"), reference("event")},
-                                    rule == "efron" ? oc::Ties::efron : oc::Ties::breslow);
+  const oc::CoxFit fit =
+      oc::cox_ph(reference("x", 3), {reference("time"), reference("event")},
+                 {.ties = rule == "efron" ? oc::Ties::efron : oc::Ties::breslow});
   CHECK(fit.converged);
   for (Index j = 0; j < 3; ++j) {
     CHECK(gap(fit.terms[j].coefficient.value, reference(rule + ".coefficients")(j)) < 1e-9);

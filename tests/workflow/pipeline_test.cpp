@@ -20,7 +20,7 @@ oc::SimulatedCohort pipeline_cohort() {
 }  // namespace
 
 TEST_CASE("A pipeline equals its steps done by hand, however it is bracketed", "[workflow]") {
-  const auto [x, y, label, survival, planted, effects, signal] = pipeline_cohort();
+  const auto [x, y, label, survival, planted, effects, signal, variables] = pipeline_cohort();
   const Matrix z = oc::fit(oc::Standardize{}, x).transform(x).to_matrix();
   const auto screen = oc::fit(oc::Screen{.keep = 5}, z, y);
   const Vector expected = oc::fit(oc::Blup{}, screen.transform(z), y).predict(screen.transform(z));

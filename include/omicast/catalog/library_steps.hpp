@@ -5,6 +5,7 @@
 #include <omicast/preprocess/log.hpp>
 #include <omicast/preprocess/per_million.hpp>
 #include <omicast/preprocess/standardize.hpp>
+#include <omicast/survival/trees.hpp>
 #include <omicast/workflow/linear_model.hpp>
 #include <omicast/workflow/selection.hpp>
 #include <omicast/workflow/step_types.hpp>
@@ -21,6 +22,7 @@ inline StepTypes library_steps() {
       .add<Logarithm>("log2")
       .add<PerMillion>("per_million")
       .add<LinearModel>("linear")
+      .add<TreeEnsemble>("trees")
       .add<KernelScores>("kernel_scores");
 }
 

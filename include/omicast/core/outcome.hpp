@@ -194,10 +194,9 @@ class Survival : public detail::Grouped<Survival> {
   }
 
   void merge_near_ties() {
-    constexpr double relative_tolerance = 1.5e-8;
     double kept = -infinity;
     for (const Index i : order_) {
-      if (time_[i] - kept > relative_tolerance * time_[i]) kept = time_[i];
+      if (detail::is_later(time_[i], kept)) kept = time_[i];
       time_[i] = kept;
     }
   }

@@ -77,6 +77,12 @@ inline Indices without_repeats(Indices indices) {
   return indices;
 }
 
+/// The one rule for ties: times that differ only by rounding are the same time.
+inline bool is_later(double time, double other) {
+  constexpr double relative_tolerance = 1.5e-8;
+  return time > other && (time == infinity || time - other > relative_tolerance * std::abs(time));
+}
+
 inline Index ceil_div(Index total, Index part) { return (total + part - 1) / part; }
 
 }  // namespace detail

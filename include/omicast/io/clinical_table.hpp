@@ -104,13 +104,15 @@ class ClinicalTable {
     };
     const Names labels = texts(column);
     const bool by_name = std::ranges::any_of(labels, is_named);
-    const bool may_be_reversed = detail::is_one_of(
-        detail::squeezed(header()[column]),
-        {"censor", "censored", "censoring", "iscensored", "alive", "isalive", "survived"});
+    const bool may_be_reversed =
+        std::ranges::any_of(words_of(header()[column]), [](const std::string& word) {
+          return word.find("censor") != std::string::npos ||
+                 detail::is_one_of(word, {"cens", "cnsr", "alive", "living", "survived"});
+        });
     Vector values = Vector::Constant(rows(), undefined);
     for (Index row = 0; row < rows(); ++row) {
       const std::string& label = labels[row];
-      if (is_missing(label) || lower_case(label) == "unknown") continue;
+      if (!is_present(row, column) || lower_case(label) == "unknown") continue;
       const std::optional<double> status =
           may_be_reversed ? parse_status_word(label) : parse_event(label, mark);
       if (!by_name && !status) ask_for_event(row, column, labels);
@@ -130,7 +132,7 @@ class ClinicalTable {
   }
 
   [[nodiscard]] bool is_present(Index row, Index column) const {
-    return !is_missing(cell(row, column));
+    return grid_->is_present(rows_.at(row), column);
   }
 
  private:
@@ -147,8 +149,10 @@ class ClinicalTable {
   }
 
   [[noreturn]] void ask_for_event(Index row, Index column, const Names& labels) const {
-    std::set<std::string> distinct(labels.begin(), labels.end());
-    std::erase_if(distinct, is_missing);
+    std::set<std::string> distinct;
+    for (Index i = 0; i < rows(); ++i) {
+      if (is_present(i, column)) distinct.insert(labels[i]);
+    }
     throw UnclearStatus(detail::concat(
         file(), ": ", place(row), ", column '", header()[column], "': it is unclear whether '",
         labels[row], "' is an event. The labels are ",

@@ -4,6 +4,7 @@
 #include <map>
 #include <omicast/core/features.hpp>
 #include <omicast/core/fields.hpp>
+#include <omicast/core/variable.hpp>
 #include <omicast/io/clinical_table.hpp>
 #include <string>
 #include <utility>
@@ -23,12 +24,15 @@ class CovariateCoding {
     for (const std::string& name : columns) {
       const Index column = training.column(name);
       Covariate covariate{.name = name, .numeric = training.is_numeric(column)};
-      for (const std::string& text : covariate.numeric ? Names() : training.texts(column)) {
+      for (Index row = 0; !covariate.numeric && row < training.rows(); ++row) {
+        const std::string text(training.cell(row, column));
         if (!is_utf8(name + text)) {
           detail::fail(training.file(), "column '", name,
                        "' is not UTF-8 text; save the file in UTF-8");
         }
-        if (!is_missing(text)) ++covariate.levels[level_of(text)].samples;
+        if (!training.is_present(row, column)) continue;
+        Level& level = covariate.levels[level_of(text)];
+        if (level.samples++ == 0) level.spelling = text;
       }
       Index count = 0;
       for (auto& [text, level] : covariate.levels) level.number = count++;
@@ -44,12 +48,31 @@ class CovariateCoding {
   [[nodiscard]] Features encode(const ClinicalTable& table) const {
     std::vector<Features> parts{Matrix(table.rows(), 0)};
     for (const Covariate& covariate : covariates_) {
-      const Index column = table.column(covariate.name);
-      parts.push_back(covariate.numeric
-                          ? Features(table.numbers(column)).with_feature_names({covariate.name})
-                          : indicators(covariate, table, column));
+      const Variable own = variable(covariate, table);
+      if (own.levels.empty())
+        parts.push_back(Features::owning(own.values).with_feature_names({own.name}));
+      for (Index level = 1; level < std::ssize(own.levels); ++level) {
+        Vector indicator = own.values.unaryExpr([&](double value) {
+          return is_defined(value) ? static_cast<double>(value == static_cast<double>(level))
+                                   : undefined;
+        });
+        parts.push_back(Features(std::move(indicator))
+                            .with_feature_names({own.name + "=" + own.levels[level]}));
+      }
     }
     return Features::join(parts);
+  }
+
+  /// The same columns, with each factor as one variable whose levels are spelled as in the file.
+  [[nodiscard]] std::vector<Variable> variables(const ClinicalTable& table) const {
+    std::vector<Variable> all;
+    for (const Covariate& covariate : covariates_) {
+      all.push_back(variable(covariate, table));
+      for (const auto& [text, level] : covariate.levels) {
+        if (!level.spelling.empty()) all.back().levels[level.number] = level.spelling;
+      }
+    }
+    return all;
   }
 
   /// Each factor's levels and their sizes, in sentences, so that a mistyped level shows.
@@ -101,6 +124,7 @@ class CovariateCoding {
   struct Level {
     Index number = 0;
     Index samples = 0;
+    std::string spelling{};
   };
 
   struct Covariate {
@@ -114,25 +138,22 @@ class CovariateCoding {
     return lower_case(text);
   }
 
-  static Features indicators(const Covariate& covariate, const ClinicalTable& table, Index column) {
-    Names names(std::max<std::size_t>(covariate.levels.size(), 1) - 1);
-    for (const auto& [text, level] : covariate.levels) {
-      if (level.number > 0) names[level.number - 1] = covariate.name + "=" + text;
-    }
-    Matrix values = Matrix::Zero(table.rows(), std::ssize(names));
-    const Names texts = table.texts(column);
+  static Variable variable(const Covariate& covariate, const ClinicalTable& table) {
+    const Index column = table.column(covariate.name);
+    if (covariate.numeric) return {covariate.name, table.numbers(column)};
+    Variable factor{covariate.name, Vector::Constant(table.rows(), undefined),
+                    Names(covariate.levels.size())};
+    for (const auto& [text, level] : covariate.levels) factor.levels[level.number] = text;
     for (Index row = 0; row < table.rows(); ++row) {
-      const auto level = covariate.levels.find(level_of(texts[row]));
-      if (level != covariate.levels.end()) {
-        if (level->second.number > 0) values(row, level->second.number - 1) = 1;
-      } else if (is_missing(texts[row])) {
-        values.row(row).setConstant(undefined);
-      } else {
+      if (!table.is_present(row, column)) continue;
+      const auto level = covariate.levels.find(level_of(table.cell(row, column)));
+      if (level == covariate.levels.end()) {
         detail::fail(table.file(), table.place(row), ", column '", covariate.name, "': '",
-                     texts[row], "' does not occur in the training cohort");
+                     table.cell(row, column), "' does not occur in the training cohort");
       }
+      factor.values[row] = static_cast<double>(level->second.number);
     }
-    return Features(std::move(values)).with_feature_names(std::move(names));
+    return factor;
   }
 
   std::vector<Covariate> covariates_;

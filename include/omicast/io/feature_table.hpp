@@ -116,10 +116,17 @@ inline void make_features_unique(io::FeatureTable& table, const TableSide& featu
   Indices columns = index_range(0, x.cols());
   Indices unnamed;
   Indices dates;
+  Indices tallies;
   for (Index j = 0; j < x.cols(); ++j) {
     const std::string& name = features.names[j];
     if (name.empty() || name == "NA" || name == "#N/A") unnamed.push_back(j);
     if (is_date(name)) dates.push_back(j);
+    if (is_one_of(name, {"__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned",
+                         "__alignment_not_unique", "N_unmapped", "N_multimapping", "N_noFeature",
+                         "N_ambiguous"})) {
+      tallies.push_back(j);
+      columns[j] = Axis::absent;
+    }
   }
   for (const Index j : unnamed) columns[j] = Axis::absent;
 
@@ -138,11 +145,12 @@ inline void make_features_unique(io::FeatureTable& table, const TableSide& featu
     repeated.insert(repeated.end(), later.begin(), later.end());
   }
   note(unnamed, 3, "left out ", unnamed.size(), " features without a name");
+  note(tallies, 5, "left out the tallies of reads that belong to no gene");
   note(dates, 40, dates.size(), " feature names look like gene symbols that a spreadsheet turned ",
        "into dates. They are not corrected, and any that occurs twice is left out");
   note(repeated, 6, merged_names.size(),
        " feature names occur more than once, and each sample keeps its largest value");
-  if (repeats.empty() && unnamed.empty()) return;
+  if (repeats.empty() && unnamed.empty() && tallies.empty()) return;
 
   std::erase(columns, Axis::absent);
   if (columns.empty()) fail(table.file, "none of its features has a name of its own");

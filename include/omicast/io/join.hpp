@@ -40,13 +40,16 @@ inline MatchedTable matched_table(const io::NumberTable& table, const io::Clinic
            " and ", clinical.place(row));
     }
   }
-  return {std::move(turned), std::move(match.samples),
-          concat(match.side == io::SamplesIn::rows ? "rows" : "header", " to column '",
-                 clinical.header()[match.column], "' of ", clinical.file())};
+  const std::string& heading = clinical.header()[match.column];
+  return {
+      std::move(turned), std::move(match.samples),
+      concat(match.side == io::SamplesIn::rows ? "rows" : "header", " to ",
+             heading.empty() ? "the names in " : "column '" + heading + "' of ", clinical.file())};
 }
 
 /// Says which of a table's samples are used, and why the others are not.
-inline void report_match(const MatchedTable& match, const Indices& kept, Names& notes) {
+inline void report_match(const MatchedTable& match, const Indices& kept,
+                         const std::string& clinical, Names& notes) {
   const Axis& samples = match.table.values.samples();
   std::set<std::string> patients;
   for (const Index i : kept) {
@@ -54,10 +57,10 @@ inline void report_match(const MatchedTable& match, const Indices& kept, Names& 
       patients.insert(barcode->patient());
   }
   const std::set<Index> matched(match.samples.begin(), match.samples.end());
-  std::map<std::string_view, Names> left_out;
+  std::map<std::string, Names> left_out;
   for (const Index i : complement(kept, samples.size())) {
     const std::optional<io::Barcode> barcode = io::parse_barcode(samples.name(i));
-    std::string_view reason = "which the clinical table lacks";
+    std::string reason = "which " + clinical + " lacks";
     if (matched.contains(i)) {
       reason = "which another feature table lacks";
     } else if (barcode && barcode->is_normal()) {
@@ -121,7 +124,7 @@ inline JoinedSamples join_samples(const std::vector<NumberTable>& tables,
   for (const detail::MatchedTable& match : matches) {
     const Indices kept = detail::pick(match.samples, rows);
     joined.blocks.push_back(match.table.values.select_rows(kept).with_sample_names(samples));
-    detail::report_match(match, kept, joined.notes);
+    detail::report_match(match, kept, clinical.file(), joined.notes);
     joined.notes.insert(joined.notes.end(), match.table.notes.begin(), match.table.notes.end());
   }
   if (const Index unused = clinical.rows() - std::ssize(rows); unused > 0) {

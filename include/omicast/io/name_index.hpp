@@ -12,11 +12,16 @@ namespace omicast::io {
 
 /// What a name still has in common with itself after R, a spreadsheet or a new Ensembl release:
 /// letter case, punctuation, R's X before a digit, leading zeros of a number and the version of an
-/// Ensembl identifier do not count. A suffix such as `_PAR_Y` does.
+/// Ensembl identifier do not count. Nor do the folder and extension of a BAM file. A plus sign or
+/// `_PAR_Y` does.
 inline std::string name_key(std::string_view name) {
+  if (name.ends_with(".bam")) {
+    name.remove_suffix(4);
+    name.remove_prefix(name.rfind('/') + 1);
+  }
   std::string key = lower_case(name);
   for (char& c : key) {
-    if (detail::is_ascii(c) && !detail::is_lower(c) && !detail::is_digit(c)) c = '.';
+    if (detail::is_ascii(c) && !detail::is_lower(c) && !detail::is_digit(c) && c != '+') c = '.';
   }
   if (name.starts_with('X') && key.size() > 1 && (detail::is_digit(key[1]) || key[1] == '.')) {
     key.erase(0, 1);

@@ -185,14 +185,19 @@ inline NumberTable read_number_table(const std::filesystem::path& path, const Ru
   TableReader reader(path);
   const Index name_column = detail::find_name_column(reader);
   detail::ParsedRows rows = detail::parse_rows(reader, name_column, run);
-  const Indices kept = detail::value_columns(reader, name_column, rows);
+  Indices kept = detail::value_columns(reader, name_column, rows);
+  Names headings = detail::pick(reader.header(), kept);
+  // The GDC's file of one sample has its counts by each protocol, and its TPM and FPKM.
+  if (headings.size() > 1 && headings[0] == "unstranded" && headings[1] == "stranded_first") {
+    kept.resize(1);
+    headings = {short_name(path)};
+  }
 
-  NumberTable table{
-      .file = reader.name(),
-      .corner = reader.header()[name_column],
-      .values = {std::make_shared<detail::StoredRows>(rows.store, kept),
-                 Axis(detail::pick(reader.header(), kept)), Axis(std::move(rows.names))},
-      .lines = std::move(rows.lines)};
+  NumberTable table{.file = reader.name(),
+                    .corner = reader.header()[name_column],
+                    .values = {std::make_shared<detail::StoredRows>(rows.store, kept),
+                               Axis(std::move(headings)), Axis(std::move(rows.names))},
+                    .lines = std::move(rows.lines)};
   for (const Index j : kept) table.columns.push_back(j + 1);
   for (const Index j : complement(kept, reader.columns())) {
     const std::string& heading = reader.header()[j];

@@ -5,6 +5,7 @@
 #include <omicast/io/detail/scoring_tables.hpp>
 #include <omicast/preprocess/scale_check.hpp>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -17,7 +18,7 @@ struct ScoringOptions {
   double allow_missing = 0;
   /// Moves each feature to its training median and MAD. It takes a cohort of like patients.
   bool align = false;
-  /// Scores a cohort as it is, however far it lies from the training cohort.
+  /// Scores values however far they lie from those of training.
   bool trust_scale = false;
 };
 
@@ -26,6 +27,8 @@ struct CohortScores {
   Vector scores{};
   /// How many of the signature's features each sample lacks.
   Vector missing{};
+  /// The samples with values so far from all of training that their scores mean little.
+  std::set<Index> doubtful{};
   Names notes{};
 };
 
@@ -41,11 +44,22 @@ namespace omicast::detail {
 
 inline std::string rounded(double value) { return concat(std::setprecision(3), value); }
 
-inline void check_scale(const io::FeatureTable& table, const CohortProfile& training, Names& notes,
-                        const Run& run) {
+/// Fractions in place of whole counts are per million or per kilobase, which TMM does not undo.
+inline void check_counts(const io::FeatureTable& table, const io::TableScale& training,
+                         const Run& run) {
+  if (!training.whole_counts) return;
+  const ValueSurvey values = survey_values(table.values, run);
+  if (values.whole_share > 0.1 || values.has_negatives || values.largest < largest_log) return;
+  throw io::ScaleMismatch(
+      table.file +
+      ": its values are fractions, as TPM and FPKM are, and the model was trained on counts");
+}
+
+inline void check_scale(const io::FeatureTable& table, const CohortProfile& training,
+                        io::CohortScores& result, const Run& run) {
   const ScaleCheck check = compare_scale(table.values, training, run);
   if (check.features == 0) {
-    notes.push_back(table.file + ": the model holds nothing to check its scale against.");
+    result.notes.push_back(table.file + ": the model holds nothing to check its scale against.");
   } else if (check.differs) {
     const Index j = check.example;
     const auto& known =
@@ -56,44 +70,78 @@ inline void check_scale(const io::FeatureTable& table, const CohortProfile& trai
         is_defined(check.spread)
             ? concat(" and spreads ", rounded(check.spread), " times as widely")
             : "",
+        is_defined(check.slope)
+            ? concat(", and the levels of features differ ", rounded(check.slope), " times as much")
+            : "",
         "; ", table.values.features().describe(j), " is at ",
         rounded(median(defined_values(table.values.column(j)))), ", and was at ",
         rounded(known.median)));
   } else if (!check.outliers.empty()) {
-    notes.push_back(concat(table.file, ": ", check.outliers.size(), " samples are so unlike all ",
-                           "training samples that their scores are doubtful: ",
-                           list_names(table.values.samples().select(check.outliers).names(), 20),
-                           "."));
+    result.doubtful.insert(check.outliers.begin(), check.outliers.end());
+    result.notes.push_back(
+        concat(table.file, ": ", check.outliers.size(),
+               " samples are so unlike all training samples that their scores are doubtful: ",
+               list_names(table.values.samples().select(check.outliers).names(), 20), "."));
   }
+}
+
+/// Finds single values, such as -999, that would decide a score by themselves.
+inline void check_extremes(const Features& x, const CohortProfile& training,
+                           io::CohortScores& result) {
+  constexpr double absurd = 25;
+  constexpr Index most_named = 20;
+  Index count = 0;
+  std::string text;
+  const Indices match = training.names.find(x.features().names());
+  for (Index j = 0; j < x.cols(); ++j) {
+    const CohortProfile::Feature& known = training.features[match[j]];
+    const Vector values = x.column(j);
+    for (Index i = 0; i < x.rows() && known.sd > 0; ++i) {
+      if (std::isnan(values[i]) || std::abs(values[i] - known.mean) <= absurd * known.sd) continue;
+      result.doubtful.insert(i);
+      if (count++ >= most_named) continue;
+      text += concat(text.empty() ? "" : ", ", x.features().describe(j), " is ", rounded(values[i]),
+                     " in '", result.samples[i], "'");
+    }
+  }
+  if (count == 0) return;
+  result.notes.push_back(concat(
+      count, " values lie over ", absurd,
+      " standard deviations from their training means, which makes their scores doubtful: ", text,
+      "."));
 }
 
 /// The coded covariates, in the order of their profile. Samples that lack one are an error.
 inline Features scoring_covariates(const io::ScoringModel& model, const io::ClinicalTable& clinical,
-                                   const Names& samples, bool trust_scale) {
-  constexpr double another_unit = 8;
-  const CohortProfile& profile = model.covariates.profile;
-  const Features x = model.coding.encode(clinical).select_named(profile.names.names());
-  for (Index j = 0; j < std::ssize(model.covariates.inputs); ++j) {
+                                   const Names& samples) {
+  const Axis wanted =
+      model.covariates.profile.names.select(index_range(0, std::ssize(model.covariates.inputs)));
+  Features x = model.coding.encode(clinical).select_named(wanted.names());
+  for (Index j = 0; j < x.cols(); ++j) {
     const Vector values = x.column(j);
     Names lacking;
     for (Index i = 0; i < values.size(); ++i) {
       if (!is_defined(values[i])) lacking.push_back(samples[i]);
     }
-    if (!lacking.empty()) {
-      fail(clinical.file(), "the covariate ", x.features().describe(j), " is missing for ",
-           list_names(lacking, 20), "; complete or remove these rows");
-    }
-    const CohortProfile::Feature& known = profile.features[j];
-    const bool is_indicator = (values.array() == 0 || values.array() == 1).all() && known.mean <= 1;
-    if (trust_scale || is_indicator ||
-        std::abs(median(values) - known.median) <= another_unit * known.sd || known.sd == 0) {
-      continue;
-    }
-    fail(clinical.file(), "the covariate ", x.features().describe(j), " is at ",
-         rounded(median(values)), ", and was at ", rounded(known.median),
-         " in training; is it in another unit?");
+    if (lacking.empty()) continue;
+    fail(clinical.file(), "the covariate ", x.features().describe(j), " is missing for ",
+         list_names(lacking, 20), "; complete or remove these rows");
   }
   return x;
+}
+
+inline void report_respellings(const io::FeatureTable& table, const io::ModelTable& model,
+                               Names& notes) {
+  const Names wanted = model.profile.names.select(index_range(0, std::ssize(model.inputs))).names();
+  const Names given = table.values.features().names();
+  const Indices found = io::match_names(wanted, given);
+  Indices others = index_range(0, std::ssize(wanted));
+  std::erase_if(others,
+                [&](Index k) { return found[k] == Axis::absent || given[found[k]] == wanted[k]; });
+  if (others.empty()) return;
+  notes.push_back(concat(table.file, ": ", others.size(),
+                         " of the signature's features are spelled otherwise, such as '",
+                         given[found[others[0]]], "' for '", wanted[others[0]], "'."));
 }
 
 /// The model's features as they stand, before any is filled in.
@@ -183,20 +231,26 @@ inline CohortScores score_cohort(const ScoringModel& model, const std::vector<Nu
   for (std::size_t k = 0; k < chosen.size(); ++k) {
     const ModelTable& wanted = *chosen[k].wanted;
     FeatureTable& table = cohort.tables[k];
+    if (!options.align && !options.trust_scale) detail::check_counts(table, wanted, run);
+    detail::report_respellings(table, wanted, result.notes);
     table.values = normalize_like(wanted, table, options.align, result.notes, run);
     if (options.align) table.values = aligned(wanted, table, result.notes, run);
     signature.add(wanted, table);
     inputs.insert(inputs.end(), wanted.inputs.begin(), wanted.inputs.end());
   }
   result.missing = signature.count_missing(options.allow_missing, model.gap_share, result.notes);
-  for (std::size_t k = 0; k < chosen.size() && !options.align && !options.trust_scale; ++k) {
-    detail::check_scale(cohort.tables[k], chosen[k].wanted->profile, result.notes, run);
-  }
-
   std::vector<Features> parts = signature.filled();
+  for (std::size_t k = 0; k < chosen.size() && !options.trust_scale; ++k) {
+    if (!options.align)
+      detail::check_scale(cohort.tables[k], chosen[k].wanted->profile, result, run);
+    detail::check_extremes(parts[k], chosen[k].wanted->profile, result);
+  }
   if (has_covariates && cohort.clinical) {
-    parts.push_back(
-        detail::scoring_covariates(model, *cohort.clinical, result.samples, options.trust_scale));
+    parts.push_back(detail::scoring_covariates(model, *cohort.clinical, result.samples));
+    if (!options.trust_scale) {
+      check_covariate_units(cohort.clinical->file(), parts.back(), model.covariates.profile);
+      detail::check_extremes(parts.back(), model.covariates.profile, result);
+    }
     inputs.insert(inputs.end(), model.covariates.inputs.begin(), model.covariates.inputs.end());
   }
   Indices columns(model.model.trained_on().size(), Axis::absent);

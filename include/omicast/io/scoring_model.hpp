@@ -58,6 +58,7 @@ inline Fields save_table(const io::ModelTable& table) {
     for (Index j = 0; j < values.size(); ++j) values[j] = table.profile.features[j].*member;
     fields.set(name, values);
   }
+  if (table.whole_counts) fields.set("whole_counts", 1);
   if (table.normalization) fields.set("normalization", table.normalization->save());
   return fields;
 }
@@ -67,6 +68,8 @@ inline io::ModelTable load_table(const Fields& fields, Index width, const StepTy
   const auto* scale = std::ranges::find(scale_names, fields.text("scale"));
   if (scale == scale_names.end()) Fields::refuse("scale", "is not log, linear or counts");
   table.scale = static_cast<Scale>(scale - scale_names.begin());
+
+  table.whole_counts = fields.has("whole_counts");
 
   const Index size = std::ssize(fields.texts("features"));
   if (std::ssize(table.inputs) > size) Fields::refuse("inputs", "is longer than 'features'");

@@ -20,6 +20,12 @@ namespace omicast::io {
 inline constexpr Index most_features = 1'000'000;
 inline constexpr Index most_samples = 100'000;
 
+/// A file's name without folder and extensions.
+inline std::string short_name(std::filesystem::path file) {
+  if (file.extension() == ".gz") file.replace_extension();
+  return boost::locale::conv::utf_to_utf<char>(file.stem().string());
+}
+
 enum class TableFormat : std::uint8_t { delimited, gct, geo_series_matrix };
 
 /// The one reader beneath all tables. It finds the format, the separator and the header, and then
@@ -66,7 +72,10 @@ class TableReader {
     while (std::ssize(cells) > columns() && cells.back().raw.empty()) cells.pop_back();
     if (std::ssize(cells) == columns()) return cells;
     detail::fail(name(), "line ", row.line, " has ", cells.size(), " cells, but the header has ",
-                 columns());
+                 columns(),
+                 std::ssize(cells) == columns() + 1
+                     ? "; if R wrote the file, the header lacks an empty first cell"
+                     : "");
   }
 
   /// Streams all rows, once. `visit` gets a block of rows and the number of the first, on any of
@@ -155,9 +164,7 @@ class TableReader {
     separator_ = columns.separator;
     detail::Header header = detail::find_header(name(), ahead(), columns);
     if (is_first_row_of_one_sample(header.names)) {
-      std::filesystem::path file(name());
-      if (file.extension() == ".gz") file.replace_extension();
-      header = {{"", file.stem().string()}, header.records - 1};
+      header = {{"", short_name(name())}, header.records - 1};
     }
     taken_ += header.records;
     set_header(std::move(header.names));
@@ -165,10 +172,8 @@ class TableReader {
 
   /// One sample's values often come without a header, as from htseq-count.
   static bool is_first_row_of_one_sample(const Names& header) {
-    const Names words = words_of(header.front());
-    return header.size() == 2 && detail::is_number({header[1]}) && !words.empty() &&
-           !detail::is_one_of(words.back(), {"gene", "genes", "feature", "features", "id", "ref",
-                                             "symbol", "name", "probe", "sample", "geneid"});
+    return header.size() == 2 && detail::is_number({header[1]}) && !header[0].empty() &&
+           !detail::is_corner_word(header[0]);
   }
 
   void open_gct(bool has_metadata) {

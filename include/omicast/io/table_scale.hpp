@@ -21,6 +21,8 @@ class ScaleMismatch : public InputError {
 struct TableScale {
   std::string name{};
   Scale scale = Scale::log;
+  /// Whether most of its counts were whole numbers.
+  bool whole_counts = false;
   /// Absent for values that are modelled as they are.
   std::optional<Fitted<AnyTransformerModel>> normalization{};
   /// After normalisation.
@@ -49,14 +51,8 @@ inline constexpr double largest_log = 50;
 
 inline bool seems_logged(const Features& x) {
   constexpr Index whole_table = 100;
-  double largest = 0;
-  Vector values(x.rows());
-  for (Index j = 0; j < x.cols(); ++j) {
-    x.read(j, values);
-    if ((values.array() < 0).any()) return true;
-    for (const double value : values) largest = std::max(largest, value);
-  }
-  return x.cols() >= whole_table && largest < largest_log;
+  const ValueSurvey values = survey_values(x, {});
+  return values.has_negatives || (x.cols() >= whole_table && values.largest < largest_log);
 }
 
 /// For a cohort that will be aligned, any sensible log scale will do.
@@ -111,6 +107,28 @@ inline Features normalize_like(const TableScale& training, const FeatureTable& t
   }
   return normalization.transform(x.arranged_as(trained_on, columns))
       .select_named(features_among(x, wanted).features().names());
+}
+
+/// Refuses a cohort's numeric covariates if they seem to be in another unit than in training.
+inline void check_covariate_units(std::string_view where, const Features& covariates,
+                                  const CohortProfile& training) {
+  constexpr double far = 8;
+  constexpr double another_unit = 5;
+  const Indices match = training.names.find(covariates.features().names());
+  for (Index j = 0; j < covariates.cols(); ++j) {
+    if (match[j] == Axis::absent) continue;
+    const CohortProfile::Feature& known = training.features[match[j]];
+    const double own = median(defined_values(covariates.column(j)));
+    const bool is_indicator = detail::is_zero_or_one(own) && known.mean <= 1;
+    // A ratio says something only of an amount that keeps well away from 0, such as age.
+    const bool ratio_is_off = known.median > 2 * known.sd && (own > another_unit * known.median ||
+                                                              own < known.median / another_unit);
+    if (is_indicator || known.sd == 0 ||
+        !(ratio_is_off || std::abs(own - known.median) > far * known.sd))
+      continue;
+    detail::fail(where, "the covariate ", covariates.features().describe(j), " is at ", own,
+                 ", and was at ", known.median, " in training; is it in another unit?");
+  }
 }
 
 /// A normalised table, moved to the training medians and MADs.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <omicast/preprocess/expressed.hpp>
@@ -20,31 +22,57 @@ enum class Scale : std::uint8_t {
   counts,
 };
 
-/// Values of which none is negative and whose largest is at least 1,000, and twenty times the mean,
-/// have not been logged. They are counts if most are whole and there are genes enough for TMM.
-inline Scale guess_scale(const Features& x, const Run& run = {}) {
-  constexpr double unlogged = 1000;
-  constexpr double skewed = 20;
-  constexpr Index fewest_genes = 100;
-  Vector largest = Vector::Zero(x.cols());
-  Vector means = largest;
-  Vector whole_lead = largest;
+namespace detail {
+
+/// What a table's values look like. NaN is passed over.
+struct ValueSurvey {
+  bool has_negatives = false;
+  double largest = 0;
+  /// The median over the features of their means.
+  double typical = 0;
+  double mean_total = 0;
+  /// Of all values, and of those above 0.
+  double zero_share = 0;
+  double whole_share = 0;
+};
+
+inline ValueSurvey survey_values(const Features& x, const Run& run) {
+  enum Row : std::uint8_t { lowest, largest, sum, positive, whole, rows };
+  if (x.cols() == 0 || x.rows() == 0) return {};
+  Matrix facts = Matrix::Zero(rows, x.cols());
   for_each_column(x, run, [&](Index j, const ColumnRef& values) {
-    double most = 0;
-    double sum = 0;
-    Index lead = 0;
+    std::array<double, rows> own{};
     for (const double value : values) {
-      most = std::max(most, value);
-      sum += value > 0 ? value : 0;
-      lead += value > 0 ? 2 * static_cast<int>(value == std::floor(value)) - 1 : 0;
+      own[lowest] = std::min(own[lowest], value);
+      own[largest] = std::max(own[largest], value);
+      own[sum] += value > 0 ? value : 0;
+      own[positive] += value > 0 ? 1 : 0;
+      own[whole] += value > 0 && value == std::floor(value) ? 1 : 0;
     }
-    largest[j] = (values.array() < 0).any() ? undefined : most;
-    means[j] = sum / static_cast<double>(values.size());
-    whole_lead[j] = static_cast<double>(lead);
+    std::ranges::copy(own, facts.col(j).data());
   });
-  if (x.cols() == 0 || largest.hasNaN()) return Scale::log;
-  if (largest.maxCoeff() < std::max(unlogged, skewed * median(means))) return Scale::log;
-  return x.cols() >= fewest_genes && whole_lead.sum() > 0 ? Scale::counts : Scale::linear;
+  const auto samples = static_cast<double>(x.rows());
+  return {.has_negatives = facts.row(lowest).minCoeff() < 0,
+          .largest = facts.row(largest).maxCoeff(),
+          .typical = median(facts.row(sum)) / samples,
+          .mean_total = facts.row(sum).sum() / samples,
+          .zero_share = 1 - facts.row(positive).mean() / samples,
+          .whole_share = facts.row(whole).sum() / std::max(facts.row(positive).sum(), 1.0)};
+}
+
+}  // namespace detail
+
+/// Values of which none is negative and whose largest is at least 1,000, and twenty times a typical
+/// one, have not been logged. With genes enough for TMM, they are counts if most are whole, or if
+/// there are zeros and the totals are too large for anything per million.
+inline Scale guess_scale(const Features& x, const Run& run = {}) {
+  constexpr Index fewest_genes = 100;
+  const detail::ValueSurvey values = detail::survey_values(x, run);
+  if (values.has_negatives || values.largest < std::max(1000.0, 20 * values.typical))
+    return Scale::log;
+  const bool are_counts =
+      values.whole_share > 0.5 || (values.zero_share > 0.01 && values.mean_total > 3e6);
+  return x.cols() >= fewest_genes && are_counts ? Scale::counts : Scale::linear;
 }
 
 /// Brings an omics block to a log scale: counts by `KeepExpressed | Tmm`, linear values by `Log2`.

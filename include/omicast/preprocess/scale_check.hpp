@@ -15,7 +15,10 @@ struct ScaleCheck {
   double shift = undefined;
   /// The ratio of the standard deviations. Undefined for too few samples.
   double spread = undefined;
-  /// Whether that is plainly more than another mix of patients would give.
+  /// The slope of the new medians on the old, as 0.69 for natural logs in place of log2. Undefined
+  /// unless the features lie at very different levels.
+  double slope = undefined;
+  /// Whether any of that is plainly more than another mix of patients would give.
   bool differs = false;
   /// A column whose shift is typical.
   Index example = 0;
@@ -29,6 +32,21 @@ namespace detail {
 inline double largest_shift(Index samples, Index features) {
   constexpr Index many_features = 50;
   return 0.75 + (features >= many_features ? 1.5 : 3) / std::sqrt(static_cast<double>(samples));
+}
+
+/// Sets the slope, and says whether it is further from 1 than samples of any kind would put it.
+inline bool slope_differs(const Vector& old_levels, const Vector& new_levels, double noise,
+                          Index samples, double& slope) {
+  constexpr Index fewest_features = 10;
+  const double range = standard_deviation(old_levels);
+  if (old_levels.size() < fewest_features || range < noise) return false;
+  const double r = correlation(old_levels, new_levels);
+  const double stretch = standard_deviation(new_levels) / range;
+  slope = stretch > 0 ? r * stretch : 0;
+  const double error =
+      stretch > 0 ? stretch * std::sqrt((1 - r * r) / static_cast<double>(old_levels.size() - 2))
+                  : 0;
+  return std::abs(slope - 1) > 0.12 + 0.2 / std::sqrt(static_cast<double>(samples)) + 3 * error;
 }
 
 }  // namespace detail
@@ -50,11 +68,13 @@ inline ScaleCheck compare_scale(const Features& cohort, const CohortProfile& ref
   const CohortProfile own = cohort_profile(x, run);
   Vector shifts(x.cols());
   Vector spreads(x.cols());
+  Matrix levels(x.cols(), 3);
   Matrix distances(x.cols(), x.rows());
   for (Index k = 0; k < x.cols(); ++k) {
     const CohortProfile::Feature& known = reference.features[match[columns[k]]];
     shifts[k] = std::abs(own.features[k].median - known.median) / known.sd;
     spreads[k] = own.features[k].sd / known.sd;
+    levels.row(k) << known.median, own.features[k].median, known.sd;
     distances.row(k) = (x.column(k).array() - known.median).abs() / known.sd;
   }
   const Indices order = rising_order(shifts);
@@ -63,8 +83,11 @@ inline ScaleCheck compare_scale(const Features& cohort, const CohortProfile& ref
   check.shift = median(defined_values(shifts));
   check.example = columns[order[order.size() / 2]];
   if (x.rows() >= fewest_samples_to_align) check.spread = median(defined_values(spreads));
-  check.differs = check.shift > detail::largest_shift(x.rows(), check.features) ||
-                  check.spread > widest || check.spread < 1 / widest;
+  const auto level = [&](Index column) { return detail::pick(Vector(levels.col(column)), order); };
+  check.differs =
+      detail::slope_differs(level(0), level(1), median(level(2)), x.rows(), check.slope) ||
+      check.shift > detail::largest_shift(x.rows(), check.features) || check.spread > widest ||
+      check.spread < 1 / widest;
   for (Index i = 0; i < x.rows(); ++i) {
     if (median(defined_values(distances.col(i))) > detail::largest_shift(1, check.features)) {
       check.outliers.push_back(i);

@@ -158,16 +158,6 @@ inline void check_trim(std::string_view where, TmmTrim trim) {
   check_between(where, "the trim of abundances", trim.abundance, 0, 0.49);
 }
 
-/// R's default quantile at 0.75. It reorders the values.
-inline double upper_quartile(Vector& values) {
-  const double position = 0.75 * static_cast<double>(values.size() - 1);
-  const auto lower = static_cast<Index>(position);
-  select_nth(values.data(), values.data() + lower, values.data() + values.size());
-  const double share = position - static_cast<double>(lower);
-  if (share == 0) return values[lower];
-  return (1 - share) * values[lower] + share * values.tail(values.size() - lower - 1).minCoeff();
-}
-
 }  // namespace detail
 
 struct LibrarySizes {
@@ -214,13 +204,12 @@ inline Index tmm_reference_sample(const Features& counts, const Run& run = {}) {
   Vector roots(counts.rows());
   const Features used = counts.select_columns(genes);
   detail::for_sample_panels(where, used, run, [&](Index first, const Matrix& samples) {
-    Vector values;
     for (Index k = 0; k < samples.cols(); ++k) {
-      values = samples.col(k);
+      Vector values = samples.col(k);
       const double total = detail::library_size(values);
       detail::check_library(where, counts, first + k, total);
       roots[first + k] = values.array().sqrt().sum();
-      quartiles[first + k] = detail::upper_quartile(values) / total;
+      quartiles[first + k] = quantile(std::move(values), 0.75) / total;
     }
   });
   const Vector distances = median(quartiles) == 0

@@ -7,6 +7,7 @@
 #include <omicast/core/linalg.hpp>
 #include <omicast/core/outcome.hpp>
 #include <omicast/core/parallel.hpp>
+#include <omicast/core/variable.hpp>
 #include <string>
 #include <utility>
 
@@ -46,6 +47,8 @@ struct SimulatedCohort {
   Vector effects;
   /// Each patient's expected trait: the best score that there is.
   Vector signal;
+  /// An age and a stage, which go with the signal a little and somewhat, and a sex, which does not.
+  std::vector<Variable> variables;
 };
 
 namespace detail {
@@ -160,6 +163,16 @@ inline Survival survival_from(const Vector& signal, double heritability, Random&
   return {time, event};
 }
 
+inline std::vector<Variable> variables_from(const Vector& signal, Random& random) {
+  const Matrix noise = random.normals(signal.size(), 3);
+  const Eigen::ArrayXd advance = signal + noise.col(0);
+  return {{"age", (62 + 3 * signal.array() + 9 * noise.col(1).array()).round()},
+          {"sex", (noise.col(2).array() > 0).cast<double>(), {"female", "male"}},
+          {"stage",
+           (advance > -0.4).cast<double>() + (advance > 0.8).cast<double>(),
+           {"I", "II", "III"}}};
+}
+
 inline void check_design(const CohortDesign& design) {
   constexpr std::string_view where = "simulate_cohort";
   constexpr double most_values = 2e9;
@@ -204,7 +217,8 @@ inline SimulatedCohort simulate_cohort(const CohortDesign& design = {}, const Ru
           .survival = detail::survival_from(signal, heritability, noise),
           .planted = population.planted(),
           .effects = population.effects(),
-          .signal = signal};
+          .signal = signal,
+          .variables = detail::variables_from(signal, noise)};
 }
 
 }  // namespace omicast

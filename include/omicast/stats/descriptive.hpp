@@ -53,6 +53,35 @@ inline double median(Vector values) {
                                 : std::midpoint(values.head(middle).maxCoeff(), values[middle]);
 }
 
+/// R's default quantile, by linear interpolation. Undefined if there are no values or one is NaN.
+inline double quantile(Vector values, double share) {
+  detail::check_between("quantile", "share", share, 0, 1);
+  if (values.size() == 0 || values.array().isNaN().any()) return undefined;
+  const double position = share * static_cast<double>(values.size() - 1);
+  const auto lower = static_cast<Index>(position);
+  detail::select_nth(values.data(), values.data() + lower, values.data() + values.size());
+  const double part = position - static_cast<double>(lower);
+  if (part == 0) return values[lower];
+  const double upper = values.tail(values.size() - lower - 1).minCoeff();
+  return upper == values[lower] ? upper : (1 - part) * values[lower] + part * upper;
+}
+
+/// For each value, how many of the cuts it exceeds.
+inline Vector bins_of(const Vector& values, const Vector& cuts) {
+  Vector bins = Vector::Zero(values.size());
+  for (const double cut : cuts) bins += (values.array() > cut).cast<double>().matrix();
+  return bins;
+}
+
+/// The cuts that part the values into `groups` of equal size.
+inline Vector equal_cuts(const Vector& values, Index groups) {
+  detail::check_at_least("equal_cuts", "groups", groups, 1);
+  Vector cuts(groups - 1);
+  for (Index k = 1; k < groups; ++k)
+    cuts[k - 1] = quantile(values, static_cast<double>(k) / static_cast<double>(groups));
+  return cuts;
+}
+
 /// The median absolute deviation, scaled to estimate the standard deviation of a normal sample.
 inline double mad(const Vector& values) {
   constexpr double normal_consistency = 1.4826;

@@ -24,6 +24,11 @@ struct Estimate {
   double upper = undefined;
 };
 
+/// The lead of one score over another on the same patients.
+struct Difference : Estimate {
+  double p_value = undefined;
+};
+
 namespace detail {
 
 // Boost would otherwise compute in long double, which is slow to compile and to run.

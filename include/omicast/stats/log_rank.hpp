@@ -5,6 +5,7 @@
 #include <omicast/core/outcome.hpp>
 #include <omicast/core/partial_inverse.hpp>
 #include <omicast/stats/distributions.hpp>
+#include <omicast/stats/strata.hpp>
 #include <vector>
 
 namespace omicast {
@@ -16,42 +17,52 @@ struct LogRank : ChiSquaredTest {
   Vector expected{};
 };
 
-/// Compares the survival of samples by `group` label. A group that is never at risk at an event
-/// adds no degree of freedom.
-inline LogRank log_rank(const Survival& y, const Numbers& group) {
-  constexpr Index most_groups = 1000;
-  const Vector& labels = group.values;
-  detail::check_size("log_rank", "group labels", labels.size(), y.size());
-  detail::check_finite("log_rank", "group", labels);
-  std::vector<double> groups;
-  Indices group_of(y.size());
-  for (const Index i : rising_order(labels)) {
-    if (groups.empty() || groups.back() != labels[i]) groups.push_back(labels[i]);
-    group_of[i] = std::ssize(groups) - 1;
-  }
-  const Index k = std::ssize(groups);
-  if (k > most_groups) {
-    detail::fail("log_rank", "there are ", k, " groups; the limit is ", most_groups);
-  }
+namespace detail {
 
+/// Adds one stratum's events, their expectations and their covariance.
+inline void add_log_rank(const Survival& y, const Indices& group_of, LogRank& test,
+                         Matrix& variance) {
+  const Index k = variance.rows();
   Vector at_risk = Vector::Zero(k);
-  Vector observed = Vector::Zero(k);
-  Vector expected = Vector::Zero(k);
   Vector share(k);
-  Matrix variance = Matrix::Zero(k, k);
   for (const Index g : group_of) ++at_risk[g];
   for (const Survival::Tie& tie : y.ties()) {
     const auto total = static_cast<double>(tie.at_risk);
     const auto events = static_cast<double>(tie.events);
     share = at_risk / total;
-    expected += events * share;
+    test.expected += events * share;
     for (Index g = 0; g < k && events > 0 && total > 1; ++g) {
       const double weight = events * (total - events) / (total - 1) * share[g];
       variance.col(g) += weight * (Vector::Unit(k, g) - share);
     }
     for (const Index i : tie.samples) {
-      observed[group_of[i]] += y.event()[i];
+      test.observed[group_of[i]] += y.event()[i];
       --at_risk[group_of[i]];
+    }
+  }
+}
+
+}  // namespace detail
+
+/// Compares the survival of samples by `group` label, within each of the `strata` if there are any.
+/// A group that is never at risk at an event adds no degree of freedom.
+inline LogRank log_rank(const Survival& y, const Numbers& group, const Numbers& strata = Vector()) {
+  constexpr Index most_groups = 1000;
+  detail::check_size("log_rank", "group labels", group.values.size(), y.size());
+  const detail::Strata groups("log_rank", group.values, y.size());
+  const Index k = groups.count();
+  if (k > most_groups) {
+    detail::fail("log_rank", "there are ", k, " groups; the limit is ", most_groups);
+  }
+  LogRank test{{}, groups.labels(), Vector::Zero(k), Vector::Zero(k)};
+  Matrix variance = Matrix::Zero(k, k);
+  for (const Indices& rows : detail::Strata("log_rank", strata.values, y.size()).members()) {
+    Indices group_of;
+    for (const Index i : rows) group_of.push_back(groups.of(i));
+    if (std::ssize(rows) == y.size()) {
+      detail::add_log_rank(y, group_of, test, variance);
+    } else {
+      detail::add_log_rank(y.select_rows(rows), group_of, test, variance);
     }
   }
 
@@ -62,11 +73,12 @@ inline LogRank log_rank(const Survival& y, const Numbers& group) {
     variance.row(largest).setZero();
     variance.col(largest).setZero();
   }
-  const auto [inverse, dependent] = detail::partial_inverse(variance);
-  const Vector deviation = observed - expected;
-  const double statistic = deviation.dot(detail::ab(inverse, deviation).col(0));
-  return {detail::chi_squared_test(statistic, k - std::ssize(dependent)), groups, observed,
-          expected};
+  const detail::PartialInverse precision = detail::partial_inverse(variance);
+  const Vector deviation = test.observed - test.expected;
+  const double statistic = deviation.dot(detail::ab(precision.inverse, deviation).col(0));
+  static_cast<ChiSquaredTest&>(test) =
+      detail::chi_squared_test(statistic, k - std::ssize(precision.dependent));
+  return test;
 }
 
 }  // namespace omicast

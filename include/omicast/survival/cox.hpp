@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <omicast/core/columns.hpp>
-#include <omicast/core/linalg.hpp>
-#include <omicast/core/partial_inverse.hpp>
-#include <omicast/stats/distributions.hpp>
-#include <omicast/survival/partial_likelihood.hpp>
+#include <omicast/survival/baseline_hazard.hpp>
+#include <omicast/survival/detail/cox_problem.hpp>
 #include <omicast/workflow/fit.hpp>
 #include <omicast/workflow/linear_model.hpp>
 #include <omicast/workflow/pipeline.hpp>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -28,9 +26,24 @@ struct CoxTerm {
 
   std::string name{};
   Status status = Status::estimated;
-  /// The log hazard ratio and its Wald p-value. Undefined unless the term is estimated.
+  /// The log hazard ratio and its p-value. Undefined unless the term is estimated.
   Estimate coefficient{};
   double p_value = undefined;
+};
+
+/// As `CoxDesign`, and how to estimate.
+struct CoxOptions {
+  Ties ties = Ties::efron;
+  Vector strata{};
+  Vector weights{};
+  Vector offset{};
+  Vector entry{};
+  /// The sandwich variance, over the patient groups of the outcome. By default it is used if a
+  /// patient has several samples or a weight is not whole, for then the usual one is wrong.
+  std::optional<bool> robust{};
+  /// Firth's penalty, which keeps every estimate finite (Heinze and Schemper 2001). Intervals and
+  /// p-values then come from the profile of the penalised likelihood.
+  bool firth = false;
 };
 
 struct CoxFit {
@@ -38,6 +51,7 @@ struct CoxFit {
   /// The last iterate, which ranks patients sensibly even where an estimate is infinite.
   LinearModel risk{};
   Matrix covariance{};
+  bool is_robust = false;
   double null_log_likelihood = undefined;
   double log_likelihood = undefined;
   ChiSquaredTest likelihood_ratio{};
@@ -45,50 +59,33 @@ struct CoxFit {
   /// Undefined if an estimate is not finite.
   ChiSquaredTest wald{};
   bool converged = false;
+  /// One for each stratum, in rising order of label.
+  std::vector<BaselineHazard> baselines{};
+  CoxDesign design{};
+
+  [[nodiscard]] bool is_finite() const {
+    return converged &&
+           std::ranges::count(terms, CoxTerm::Status::no_finite_estimate, &CoxTerm::status) == 0;
+  }
 
   [[nodiscard]] Vector predict(const Features& x) const { return risk.predict(x); }
   [[nodiscard]] const Indices& inputs() const { return risk.columns; }
   [[nodiscard]] Fields save() const { return risk.save(); }
+
+  /// Each sample's probability of surviving beyond each time, at an offset of 0.
+  [[nodiscard]] Matrix survival(const Features& x, const Numbers& times,
+                                std::optional<double> stratum = {}) const {
+    const auto own = std::ranges::find(baselines, stratum.value_or(baselines.front().stratum),
+                                       &BaselineHazard::stratum);
+    if (own == baselines.end() || (!stratum && baselines.size() > 1)) {
+      detail::fail("CoxFit::survival", "it needs the label of one of the model's ",
+                   baselines.size(), " strata");
+    }
+    return own->survival(predict(x), times.values);
+  }
 };
 
 namespace detail {
-
-struct CoxIterate {
-  Vector beta{};
-  PartialLikelihood::Value at{};
-  PartialInverse covariance{};
-  Vector step{};
-  /// Twice the gain that the step promises. At beta = 0 it is the score statistic.
-  double decrement = 0;
-
-  CoxIterate(const PartialLikelihood& likelihood, Vector start)
-      : beta(std::move(start)),
-        at(likelihood.at(beta)),
-        covariance(partial_inverse(at.information)),
-        step(ab(covariance.inverse, at.gradient)),
-        decrement(step.dot(at.gradient)) {}
-};
-
-/// Newton's method with step halving. Returns whether it converged.
-inline bool maximize(const PartialLikelihood& likelihood, CoxIterate& current, const Run& run) {
-  constexpr int most_iterations = 100;
-  constexpr int most_halvings = 30;
-  for (int iteration = 0; iteration < most_iterations; ++iteration) {
-    run.stop_if_cancelled();
-    const bool last = current.decrement < 1e-9;
-    const double floor = current.at.log_likelihood - 1e-12 * (1 - current.at.log_likelihood);
-    Vector step = current.step;
-    for (int halving = 0;; ++halving, step /= 2) {
-      if (halving == most_halvings) return last;
-      CoxIterate next(likelihood, current.beta + step);
-      if (!std::isfinite(next.decrement) || next.at.log_likelihood < floor) continue;
-      current = std::move(next);
-      break;
-    }
-    if (last) return true;
-  }
-  return false;
-}
 
 /// Near a finite maximum Newton's steps shrink quadratically. Along a ridge to infinity they keep
 /// their length while the gain vanishes, or the information itself rounds to nothing.
@@ -100,37 +97,94 @@ inline CoxTerm::Status status_of(Index j, const CoxIterate& first, const CoxIter
   return still_moving || flat ? CoxTerm::Status::no_finite_estimate : CoxTerm::Status::estimated;
 }
 
+inline bool needs_robust_variance(const Survival& y, const Vector& weights) {
+  return std::ranges::max(y.groups()) + 1 < y.size() ||
+         (weights.array() != weights.array().floor()).any();
+}
+
+inline Matrix sandwich(const PartialLikelihood& likelihood, const CoxIterate& last,
+                       const Indices& groups) {
+  const Matrix scores = weighted_scores(likelihood, likelihood.state(last.beta));
+  Matrix sums = Matrix::Zero(scores.rows(), std::ranges::max(groups) + 1);
+  for (Index k = 0; k < scores.cols(); ++k)
+    sums.col(groups[likelihood.sets().order()[k]]) += scores.col(k);
+  const Matrix influence = ab(last.covariance.inverse, sums);
+  return abt(influence, influence);
+}
+
+inline std::vector<BaselineHazard> baseline_hazards(const CoxProblem& problem, const Survival& y,
+                                                    const Vector& beta) {
+  const PartialLikelihood& likelihood = problem.likelihood();
+  const PartialLikelihood::State state = likelihood.state(beta);
+  const Vector origins = atb(likelihood.origins(), beta);
+  std::vector<BaselineHazard> baselines;
+  for (const double label : problem.strata().labels())
+    baselines.push_back({.stratum = label, .end = 0});
+  for (Index i = 0; i < y.size(); ++i) {
+    double& end = baselines[problem.strata().of(i)].end;
+    end = std::max(end, y.time()[i]);
+  }
+  likelihood.for_each_step([&](Index s, const RiskSets::Step& step, Index event) {
+    baselines[step.stratum].times.push_back(step.time);
+    baselines[step.stratum].log_hazards.push_back(
+        std::log(state.hazards.segment(event, step.events).sum()) -
+        state.risks.level[likelihood.sets().node_of(s)] - origins[step.stratum]);
+  });
+  for (BaselineHazard& baseline : baselines) {
+    std::ranges::reverse(baseline.times);
+    std::ranges::reverse(baseline.log_hazards);
+    double level = -infinity;
+    double sum = 0;
+    for (double& rise : baseline.log_hazards) {
+      if (rise > level) sum *= std::exp(std::exchange(level, rise) - rise);
+      sum += std::exp(rise - level);
+      rise = level + std::log(sum);
+    }
+  }
+  return baselines;
+}
+
+inline void use_profile(CoxTerm& term, const CoxSolver& solver, const CoxIterate& best, Index j,
+                        double unit) {
+  term.coefficient.lower = unit * solver.profile_limit(best, j, -1);
+  term.coefficient.upper = unit * solver.profile_limit(best, j, 1);
+  const double fall = best.at.log_likelihood - solver.profile(best, j, 0);
+  term.p_value = two_sided_normal_p(std::sqrt(2 * std::max(fall, 0.0)));
+}
+
 }  // namespace detail
 
 /// Cox's proportional-hazards regression on all columns of `x`.
-inline CoxFit cox_ph(const Features& x, const Survival& y, Ties ties = Ties::efron,
+inline CoxFit cox_ph(const Features& x, const Survival& y, const CoxOptions& options = {},
                      const Run& run = {}) {
-  detail::check_cohort("cox_ph", x, y);
-  if (y.events() == 0) detail::fail("cox_ph", "there are no events among ", y.size(), " samples");
-  if (x.cols() >= x.rows()) {
-    detail::fail("cox_ph", "x has ", x.cols(), " columns and only ", x.rows(),
-                 " samples; select features first");
+  if (options.firth && options.robust.value_or(false)) {
+    detail::fail("cox_ph", "Firth's penalty has no robust variance; ask for one of the two");
   }
+  CoxFit fit{
+      .design = {options.ties, options.strata, options.weights, options.offset, options.entry}};
+  const detail::CoxProblem problem("cox_ph", x, y, fit.design);
+  const detail::CoxSolver solver(problem.likelihood(), options.firth, run);
   const Index width = x.cols();
-  Matrix z(x.rows(), width);
-  std::vector<Moments> moments(width);
-  detail::read_centered("cox_ph", x, 0, true, z, moments.data());
-  const detail::PartialLikelihood likelihood(z, y, ties);
-  const detail::CoxIterate first(likelihood, Vector::Zero(width));
+  const detail::CoxIterate first = solver.at(Vector::Zero(width));
   detail::CoxIterate last = first;
-
-  CoxFit fit;
-  fit.converged = detail::maximize(likelihood, last, run);
-  fit.covariance = last.covariance.inverse;
+  fit.converged = solver.maximize(last);
   fit.null_log_likelihood = first.at.log_likelihood;
   fit.log_likelihood = last.at.log_likelihood;
+  fit.baselines = detail::baseline_hazards(problem, y, last.beta);
+  fit.is_robust =
+      !options.firth && options.robust.value_or(detail::needs_robust_variance(y, options.weights));
+  fit.covariance = fit.is_robust ? detail::sandwich(problem.likelihood(), last, y.groups())
+                                 : last.covariance.inverse;
+  const Matrix precision =
+      fit.is_robust ? detail::partial_inverse(fit.covariance).inverse : last.at.information;
+
   fit.risk = {.columns = index_range(0, width), .coefficients = Vector(width)};
-  bool finite = fit.converged;
+  const Vector sds = problem.sds();
   for (Index j = 0; j < width; ++j) {
-    const double unit = moments[j].sd > 0 ? 1 / moments[j].sd : 0;
+    const double unit = sds[j] > 0 ? 1 / sds[j] : 0;
     const double beta = unit * last.beta[j];
     fit.risk.coefficients[j] = beta;
-    fit.risk.intercept -= beta * moments[j].mean;
+    fit.risk.intercept -= beta * problem.mean(j);
     CoxTerm term{.name = x.features().name(j), .status = detail::status_of(j, first, last)};
     const bool estimated = term.status == CoxTerm::Status::estimated;
     fit.covariance.row(j) *= estimated ? unit : undefined;
@@ -138,25 +192,29 @@ inline CoxFit cox_ph(const Features& x, const Survival& y, Ties ties = Ties::efr
     if (estimated) {
       term.coefficient = detail::symmetric_interval(beta, std::sqrt(fit.covariance(j, j)));
       term.p_value = detail::two_sided_normal_p(beta / term.coefficient.standard_error);
+      if (options.firth) detail::use_profile(term, solver, last, j, unit);
     }
-    finite = finite && term.status != CoxTerm::Status::no_finite_estimate;
     fit.terms.push_back(std::move(term));
   }
   const Index df = width - std::ssize(first.covariance.dependent);
-  const double wald = last.beta.dot(detail::ab(last.at.information, last.beta).col(0));
+  const double wald = last.beta.dot(detail::ab(precision, last.beta).col(0));
   fit.likelihood_ratio =
       detail::chi_squared_test(2 * (fit.log_likelihood - fit.null_log_likelihood), df);
-  fit.score = detail::chi_squared_test(first.decrement, df);
-  fit.wald = detail::chi_squared_test(finite ? wald : undefined, df);
+  const double score =
+      options.firth ? detail::CoxSolver(problem.likelihood(), false, run).at(first.beta).decrement
+                    : first.decrement;
+  fit.score = detail::chi_squared_test(score, df);
+  fit.wald = detail::chi_squared_test(fit.is_finite() ? wald : undefined, df);
   return fit;
 }
 
 /// `cox_ph` as a predictor. The score is the log hazard ratio to the mean training patient.
 struct Cox {
   Ties ties = Ties::efron;
+  bool firth = false;
 
   [[nodiscard]] CoxFit fit(const Features& x, const Survival& y, const Run& run) const {
-    return cox_ph(x, y, ties, run);
+    return cox_ph(x, y, {.ties = ties, .firth = firth}, run);
   }
 };
 

@@ -35,14 +35,14 @@ struct Patient {
   Index marked = 0;
 };
 
-struct Strata {
+struct PatientStrata {
   Vector marked{};
   std::string_view noun{};
 };
 
-inline Strata strata_of(const Continuous& y) { return {.marked = Vector::Zero(y.size())}; }
-inline Strata strata_of(const Survival& y) { return {y.event(), "patients with an event"}; }
-inline Strata strata_of(const Binary& y) {
+inline PatientStrata strata_of(const Continuous& y) { return {.marked = Vector::Zero(y.size())}; }
+inline PatientStrata strata_of(const Survival& y) { return {y.event(), "patients with an event"}; }
+inline PatientStrata strata_of(const Binary& y) {
   const bool positives_are_rarer = 2 * y.positives() <= y.size();
   return {positives_are_rarer ? y.labels() : Vector(1 - y.labels().array()),
           "patients in the rarer class"};

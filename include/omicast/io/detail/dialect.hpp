@@ -27,36 +27,62 @@ struct Columns {
   /// The usual number of cells, and the most that such a row fills.
   Index width = 0;
   Index filled = 0;
+  /// How many of the first rows have that number.
+  Index rows = 0;
 };
 
-/// Takes the first separator that most rows have.
-inline Columns find_columns(std::string_view file, Records records) {
-  for (const char separator : {'\t', ';', ','}) {
-    std::map<Index, Index> rows_of_width;
-    std::map<Index, Index> filled;
-    Index lead = 0;
-    for (const io::Record& record : first_records(records)) {
-      const bool may_be_split = record.text.find(separator) != std::string_view::npos;
-      io::Cells cells = may_be_split ? io::split_cells(record.text, separator) : io::Cells(1);
-      const Index width = std::ssize(cells);
-      if (!record.text.starts_with('#')) lead += width > 1 ? 1 : -1;
-      if (width == 1) continue;
-      while (!cells.empty() && cells.back().raw.empty()) cells.pop_back();
-      ++rows_of_width[width];
-      filled[width] = std::max(filled[width], std::ssize(cells));
-    }
-    if (rows_of_width.empty() || lead < 0) continue;
-    const auto commonest_then_widest = [](const auto& entry) {
-      return std::pair(entry.second, entry.first);
-    };
-    const Index width = std::ranges::max_element(rows_of_width, {}, commonest_then_widest)->first;
-    return {separator, width, filled[width]};
+/// It has no rows unless most of them have the separator.
+inline Columns columns_between(char separator, Records records) {
+  std::map<Index, Columns> by_width;
+  Index lead = 0;
+  for (const io::Record& record : first_records(records)) {
+    const bool may_be_split = record.text.find(separator) != std::string_view::npos;
+    io::Cells cells = may_be_split ? io::split_cells(record.text, separator) : io::Cells(1);
+    const Index width = std::ssize(cells);
+    if (!record.text.starts_with('#')) lead += width > 1 ? 1 : -1;
+    if (width == 1) continue;
+    while (!cells.empty() && cells.back().raw.empty()) cells.pop_back();
+    Columns& own = by_width[width];
+    own = {separator, width, std::max(own.filled, std::ssize(cells)), own.rows + 1};
   }
-  fail(file, "no columns found; they must be separated by tabs, commas or semicolons");
+  Columns commonest;
+  for (const auto& [width, own] : by_width) {
+    if (lead >= 0 && own.rows >= commonest.rows) commonest = own;
+  }
+  return commonest;
+}
+
+/// Tabs if most rows have them, and else whichever of semicolon and comma makes more rows alike.
+inline Columns find_columns(std::string_view file, Records records) {
+  if (const Columns tabs = columns_between('\t', records); tabs.rows > 0) return tabs;
+  const Columns semicolons = columns_between(';', records);
+  const Columns commas = columns_between(',', records);
+  if (semicolons.rows + commas.rows == 0) {
+    fail(file, "no columns found; they must be separated by tabs, commas or semicolons");
+  }
+  return semicolons.rows >= commas.rows ? semicolons : commas;
 }
 
 inline bool is_number(const io::Cell& cell) {
   return io::parse_number(cell.raw, '.') || io::parse_number(cell.raw, ',');
+}
+
+/// Whether a heading is one that stands above the names of features.
+inline bool is_corner_word(std::string_view heading) {
+  const Names words = io::words_of(heading);
+  return !words.empty() &&
+         is_one_of(words.back(), {"gene", "genes", "feature", "features", "id", "ref", "symbol",
+                                  "name", "probe", "sample", "geneid"});
+}
+
+/// A short header that has its corner has lost another name, and would shift samples onto their
+/// neighbours' values.
+inline void check_is_from_r(std::string_view file, Index line, const io::Cell& first,
+                            const io::Cells& below) {
+  if (!is_corner_word(first.raw) || below.size() < 2 || is_number(below[0]) || !is_number(below[1]))
+    return;
+  fail(file, "line ", line, ": the header starts with '", first.raw,
+       "' but has one name fewer than the rows have cells");
 }
 
 struct Header {
@@ -82,7 +108,11 @@ inline Header find_header(std::string_view file, Records records, const Columns&
         std::ranges::none_of(io::split_cells(below, columns.separator), is_number)) {
       continue;
     }
-    if (is_short) cells.insert(cells.begin(), io::Cell{});
+    if (is_short) {
+      check_is_from_r(file, records[row].line, cells.front(),
+                      io::split_cells(below, columns.separator));
+      cells.insert(cells.begin(), io::Cell{});
+    }
     const Index named = std::count_if(cells.begin() + 1, cells.end(),
                                       [](const io::Cell& cell) { return !cell.raw.empty(); });
     if (2 * named < std::max<Index>(columns.filled, 2)) continue;
@@ -100,6 +130,21 @@ inline bool shows_decimal_mark(std::string_view cell, char mark) {
   if (at == std::string_view::npos || !io::parse_number(cell, mark)) return false;
   const std::string_view whole = cell.substr(0, at).substr(cell.starts_with('-') ? 1 : 0);
   return cell.size() - at != 4 || whole == "0" || whole.size() > 3;
+}
+
+/// Whether a column holds numbers such as 76.213 beside whole ones such as 812.
+inline bool has_grouped_thousands(Records records, char separator) {
+  std::map<std::size_t, std::pair<bool, bool>> grouped_and_whole;
+  for (const io::Record& record : records) {
+    const io::Cells cells = io::split_cells(record.text, separator);
+    for (std::size_t j = 1; j < cells.size(); ++j) {
+      if (io::parse_number(cells[j].raw).value_or(0) == 0) continue;
+      auto& [grouped, whole] = grouped_and_whole[j];
+      (cells[j].raw.find('.') != std::string_view::npos ? grouped : whole) = true;
+      if (grouped && whole) return true;
+    }
+  }
+  return false;
 }
 
 /// The mark that more numbers show, so that a list such as 12,13 in an annotation is outvoted. If
@@ -122,7 +167,9 @@ inline char find_decimal_mark(Records records, char separator) {
     }
   }
   if (commas_lead != 0) return commas_lead > 0 ? ',' : '.';
-  return separator == ';' && (has_comma || !has_point) ? ',' : '.';
+  return separator == ';' && (has_comma || !has_point || has_grouped_thousands(records, separator))
+             ? ','
+             : '.';
 }
 
 }  // namespace omicast::detail

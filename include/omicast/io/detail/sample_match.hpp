@@ -26,12 +26,14 @@ struct SampleMatch {
 };
 
 /// Numbers can match names by accident, so a numeric column needs its heading or its place to speak
-/// for it. 0 rules it out.
+/// for it. At 0 it can only cast doubt on a row counter, which has 1.
 inline int trust_in(const io::ClinicalTable& clinical, Index column) {
   if (!clinical.is_numeric(column)) return 3;
-  const Names words = io::words_of(clinical.header()[column]);
-  for (const std::string_view word : {"id", "sample", "patient", "subject", "barcode", "name"}) {
-    if (!words.empty() && (words.back() == word || words.back() == concat(word, "id"))) return 3;
+  for (const std::string& word : io::words_of(clinical.header()[column])) {
+    for (const std::string_view name :
+         {"id", "sample", "patient", "subject", "barcode", "name", "case", "mrn"}) {
+      if (word == name || word == concat(name, "id")) return 3;
+    }
   }
   if (column == 0) return is_counter(clinical.texts(0)) ? 1 : 2;
   return column == 1 && clinical.header().front().empty() ? 2 : 0;
@@ -47,7 +49,7 @@ inline std::vector<SampleMatch> possible_matches(const Features& table,
     const io::NameIndex index(names);
     const BarcodeIndex barcodes(names);
     for (Index column = 0; column < std::ssize(trust); ++column) {
-      if (trust[column] == 0) continue;
+      if (trust[column] == 0 && trust[0] != 1) continue;
       SampleMatch match{.column = column, .side = side, .trust = trust[column]};
       const Names identifiers = clinical.texts(column);
       for (const std::string& text : identifiers) match.samples.push_back(index.find(text));
@@ -67,19 +69,23 @@ inline std::vector<SampleMatch> possible_matches(const Features& table,
 /// equally good but pair the samples differently are an error.
 inline SampleMatch match_samples(const io::NumberTable& table, const io::ClinicalTable& clinical) {
   std::vector<SampleMatch> matches = possible_matches(table.values, clinical);
-  if (matches.empty()) {
+  if (std::ranges::none_of(matches, [](const SampleMatch& match) { return match.trust > 0; })) {
     fail(table.file, "it has no samples in common with ", clinical.file(), ": its header has ",
          list_names(table.values.samples().names(), 3), ", its rows have ",
          list_names(table.values.features().names(), 3), ", and the clinical table has ",
          list_names(clinical.texts(0), 3));
   }
-  const double enough = std::ranges::max_element(matches, {}, &SampleMatch::share)->share / 2;
+  double enough = 0;
+  for (const SampleMatch& match : matches)
+    enough = std::max(enough, match.trust > 0 ? match.share / 2 : 0);
   const auto merit = [&](const SampleMatch& match) {
     return std::tuple(match.share >= enough, match.trust, !match.repeats, match.share);
   };
   const SampleMatch& best = *std::ranges::max_element(matches, {}, merit);
   for (const SampleMatch& other : matches) {
-    if (merit(other) != merit(best) || (other.side == best.side && other.samples == best.samples)) {
+    const bool rivals_a_counter = best.trust == 1 && !other.repeats && other.share >= best.share;
+    if ((merit(other) != merit(best) && !rivals_a_counter) ||
+        (other.side == best.side && other.samples == best.samples)) {
       continue;
     }
     const auto describe = [&](const SampleMatch& match) {
@@ -87,7 +93,8 @@ inline SampleMatch match_samples(const io::NumberTable& table, const io::Clinica
                     match.side == io::SamplesIn::rows ? "rows" : "header");
     };
     fail(clinical.file(), "it is unclear how to join it with ", table.file, ": ", describe(best),
-         ", and ", describe(other), " just as well; give the samples names that nothing else has");
+         ", and ", describe(other),
+         " just as well; remove the wrong column, or head the right one 'sample'");
   }
   return best;
 }

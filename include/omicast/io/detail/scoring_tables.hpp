@@ -61,6 +61,10 @@ inline ChosenTable choose_table(const io::ScoringModel& model, Index place,
 
 inline std::vector<ChosenTable> choose_tables(const io::ScoringModel& model,
                                               const std::vector<io::NumberTable>& given) {
+  if (given.size() > model.tables.size()) {
+    fail(given.back().file, "the model reads ", model.tables.size(), " tables, and ", given.size(),
+         " were given; put all samples of one kind of data in one table");
+  }
   std::vector<ChosenTable> chosen;
   std::set<const io::NumberTable*> taken;
   for (Index place = 0; place < std::ssize(model.tables); ++place) {
@@ -112,6 +116,16 @@ inline CohortTables join_chosen(const std::vector<ChosenTable>& chosen,
   if (files.size() == 1 && !clinical) {
     const io::FeatureTable table = io::to_feature_table(*files.front(), chosen.front().side, run);
     blocks = {table.values};
+    Names normals = table.values.samples().names();
+    std::erase_if(normals, [](const std::string& name) {
+      return !io::parse_barcode(name).value_or(io::Barcode{}).is_normal();
+    });
+    if (!normals.empty()) {
+      notes.push_back(concat(
+          table.file, ": ", normals.size(),
+          " samples are normal tissue by their TCGA barcodes, and are scored like the others: ",
+          list_names(normals, 3), "."));
+    }
     notes.insert(notes.end(), table.notes.begin(), table.notes.end());
   } else {
     std::vector<io::NumberTable> read;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <omicast/io/table_reader.hpp>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -17,7 +18,7 @@ class TextGrid {
   TextGrid(const io::TableReader& table, Names header)
       : file_(table.name()), decimal_mark_(table.decimal_mark()), header_(std::move(header)) {}
 
-  TextGrid(std::string file, const Names& samples) : file_(std::move(file)), header_{"sample"} {
+  TextGrid(std::string file, const Names& samples) : file_(std::move(file)), header_{""} {
     for (const std::string& name : samples) {
       add_row(concat("sample '", name, "'"));
       add_cell(name);
@@ -37,6 +38,12 @@ class TextGrid {
     return std::string_view(text_).substr(starts_.at(at), starts_.at(at + 1) - starts_[at]);
   }
 
+  /// Beside plus signs, a minus is a value and not a dash for "missing".
+  [[nodiscard]] bool is_present(Index row, Index column) const {
+    const std::string_view text = cell(row, column);
+    return !io::is_missing(text) || (text == "-" && signed_columns_.contains(column));
+  }
+
   void add_row(std::string place) { places_.push_back(std::move(place)); }
 
   void add_cell(std::string_view text) {
@@ -45,6 +52,7 @@ class TextGrid {
     if (starts_.size() > most_cells || text_.size() > most_bytes) {
       fail(file_, "it is past the limit for a clinical table, ", most_cells, " cells and 1 GiB");
     }
+    if (text == "+") signed_columns_.insert((starts_.size() - 1) % header_.size());
     text_ += text;
     starts_.push_back(text_.size());
   }
@@ -56,6 +64,7 @@ class TextGrid {
   Names places_;
   std::string text_;
   std::vector<std::uint32_t> starts_{0};
+  std::set<std::size_t> signed_columns_;
 };
 
 inline TextGrid grid_of_rows(io::TableReader& table) {

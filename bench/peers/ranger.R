@@ -1,0 +1,17 @@
+# A survival forest, with ranger. The answer is the out-of-bag error, which differs by chance.
+
+source("bench/peers/common.R")
+library(ranger)
+
+y <- survival::Surv(take("time"), take("event"))
+x <- as.data.frame(matrix(take("x"), nrow = nrow(y)))
+
+survival_forest <- function() {
+  grow <- function() {
+    ranger(x = x, y = y, num.trees = 500, mtry = 9, splitrule = "extratrees", num.random.splits = 10,
+           min.node.size = 15, replace = FALSE, num.threads = 2, seed = 1)
+  }
+  best_of_three(grow, function(forest) forest$prediction.error)
+}
+
+compare_with("ranger", 0.02, prod(dim(x)))

@@ -1,0 +1,287 @@
+// The pipeline of "Fifteen-gene expression based model predicts the survival of clear cell renal
+// cell carcinoma": two screens, variable hunting and a Cox model, all three cross-validated.
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <omicast/screen/log_rank_screen.hpp>
+#include <omicast/screen/significant.hpp>
+#include <omicast/survival/variable_hunting.hpp>
+#include <omicast/workflow/permutation_test.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/clinical_report.hpp"
+#include "support/plots.hpp"
+#include "support/report.hpp"
+
+namespace {
+
+namespace oc = omicast;
+using oc::Index;
+using oc::detail::concat;
+using oc::detail::fail;
+using support::MethodResult;
+using support::Results;
+using support::Study;
+
+struct Options {
+  support::StudyOptions study;
+  double cox_fdr = 1e-5;
+  double log_rank_fdr = 1e-4;
+  bool adjust_screen = false;
+  oc::VariableHunting hunting;
+  std::optional<double> horizon;
+  oc::KFold folds;
+  Index permutations = 0;
+  std::string out = "cox-signature-results";
+  oc::Run run;
+
+  [[nodiscard]] auto screens() const {
+    return oc::both(oc::Significant<oc::CoxWald>{{.adjust = adjust_screen}, cox_fdr},
+                    oc::Significant<oc::MedianLogRank>{{}, log_rank_fdr});
+  }
+};
+
+void declare_flags(CLI::App& app, Options& options) {
+  support::add_study_flags(app, options.study);
+  app.remove_option(app.get_option("--trait"));
+  app.get_option("--expr")->needs("--time");
+  app.add_option("--compare", options.study.compared,
+                 "More clinical columns to set the score beside, as A,B; they may have gaps")
+      ->delimiter(',')
+      ->type_name("COL")
+      ->default_str("")
+      ->needs("--expr");
+  app.add_option("--cox-fdr", options.cox_fdr,
+                 "The false discovery rate of the Cox screen; 1 turns it off")
+      ->check(CLI::Range(0.0, 1.0));
+  app.add_option("--log-rank-fdr", options.log_rank_fdr, "That of the median-split log-rank screen")
+      ->check(CLI::Range(0.0, 1.0));
+  app.add_flag("--adjust-screen", options.adjust_screen,
+               "Put the covariates into the Cox screen too")
+      ->needs("--covariates");
+  app.add_option("--hunts", options.hunting.repeats, "Repeats of variable hunting")
+      ->check(CLI::Range(1, 10'000));
+  app.add_option("--trees", options.hunting.forest.trees, "Trees in each")
+      ->check(CLI::Range(1, 10'000));
+  app.add_option("--horizon", options.horizon,
+                 "For ROC curves, calibration and the nomogram, in the unit of --time (default: 3, "
+                 "for years)");
+  support::add_validation_flags(app, options.folds, options.permutations);
+  app.add_option("--out", options.out, "The folder for the results")->type_name("DIR");
+  support::add_run_flags(app, options.run);
+}
+
+double choose_horizon(const Options& options, const oc::Survival& y) {
+  if (!options.horizon) support::expect_years(y, "--horizon");
+  const double horizon = options.horizon.value_or(3);
+  if (horizon > 0 && horizon <= y.time().maxCoeff()) return horizon;
+  fail("--horizon", "it is ", horizon,
+       ", and must lie above 0 and within the follow-up, which ends at ", y.time().maxCoeff());
+}
+
+/// Says how near the best features came, and which limits would let some pass.
+[[noreturn]] void explain_empty_screens(const oc::Discoveries& cox, const oc::Discoveries& log_rank,
+                                        const oc::Features& x, const Options& options) {
+  constexpr Index a_few = 20;
+  const oc::Indices order = oc::rising_order(cox.fdr + log_rank.fdr / 10);
+  if (order.empty()) fail("the screens", "no feature varies enough to be tested");
+  const oc::Indices best(order.begin(), order.begin() + std::min(a_few, std::ssize(order)));
+  const auto limit = [&](const oc::Vector& fdr) {
+    const double needed = oc::detail::pick(fdr, best).maxCoeff();
+    return std::min(oc::detail::round_step(1.001 * std::max(needed, 1e-300), 1), 1.0);
+  };
+  fail("no feature passes both screens", cox.selected().size(),
+       " pass the Cox screen at an FDR of ", options.cox_fdr, ", and ", log_rank.selected().size(),
+       " the log-rank screen at ", options.log_rank_fdr, ". The nearest is ",
+       x.features().describe(best.front()), ", at ", support::significant(cox.fdr[best.front()], 2),
+       " and ", support::significant(log_rank.fdr[best.front()], 2), ". With --cox-fdr ",
+       limit(cox.fdr), " --log-rank-fdr ", limit(log_rank.fdr), " at least ", best.size(),
+       " would pass");
+}
+
+support::Figure hunting_figure(const oc::Hunt& hunt, const oc::Features& candidates) {
+  constexpr Index most_shown = 30;
+  std::vector<support::IntervalRow> rows;
+  for (const Index j : oc::rising_order(-hunt.frequency)) {
+    if (hunt.frequency[j] == 0 || std::ssize(rows) == most_shown) break;
+    const bool is_kept = std::ranges::count(hunt.selected(), j) > 0;
+    rows.push_back({candidates.features().name(j),
+                    {hunt.frequency[j], oc::undefined, 0, hunt.frequency[j]},
+                    is_kept ? 1 : 0,
+                    support::decimals(100 * hunt.frequency[j], 0) + "%"});
+  }
+  return support::interval_plot(
+      {.name = "hunting",
+       .title = "Variable hunting",
+       .caption = concat(
+           "How often each feature was kept. A hunt kept ", support::decimals(hunt.mean_size, 1),
+           " on average, and that many of the most frequent, in blue, are the signature.")},
+      rows, {"Share of hunts", 0});
+}
+
+/// The paper's selection on all training patients.
+oc::Names select_genes(const Study& study, const oc::Survival& y, const Options& options,
+                       Results& results) {
+  const oc::Features& x = study.training.x;
+  const auto screened = options.screens().fit(x, y, options.run);
+  if (screened.selected().empty())
+    explain_empty_screens(screened.first, screened.second, x, options);
+  const oc::Features candidates = screened.transform(x);
+  const oc::Hunt hunt =
+      options.hunting.fit(candidates, y, support::with_progress(options.run, "variable hunting"));
+  if (hunt.selected().empty())
+    fail("variable hunting", "no tree could split on the ", screened.selected().size(),
+         " features that pass the screens");
+
+  results.details["screens"] = {{"cox", screened.first.selected().size()},
+                                {"log_rank", screened.second.selected().size()},
+                                {"both", screened.selected().size()},
+                                {"cox_fdr", options.cox_fdr},
+                                {"log_rank_fdr", options.log_rank_fdr}};
+  support::Section& section = results.sections.front();
+  section.text =
+      concat(support::counted(std::ssize(screened.first.selected()), "feature"),
+             " passed the Cox screen at a false discovery rate of ", options.cox_fdr, ", ",
+             support::grouped(std::ssize(screened.second.selected())), " the log-rank screen at ",
+             options.log_rank_fdr, ", and ", support::grouped(std::ssize(screened.selected())),
+             " both. Survival forests narrowed those down to ", hunt.selected().size(), ".");
+  section.figures.push_back(hunting_figure(hunt, candidates));
+  return candidates.features().select(hunt.selected()).names();
+}
+
+using Selector = oc::AnyTransformer<oc::Survival>;
+
+/// Fits the final model to a panel, and cross-validates the way in which it was chosen.
+oc::CoxFit evaluate(MethodResult method, const oc::Names& panel, const Selector& selector,
+                    Study& study, const Options& options, Results& results) {
+  const auto& y = std::get<oc::Survival>(study.training.y);
+  const oc::Run run = support::with_progress(options.run, method.title);
+  const auto fitted = oc::fit(oc::Panel{panel} | oc::Cox{}, study.training.x, y, run);
+  const oc::CoxFit& fit = fitted.model().last();
+  method.model = {fit.risk.intercept, fitted.features(), fit.risk.coefficients};
+  support::score_cohorts(method, study, results.methods.empty());
+  const auto recipe = study.preparation<oc::Survival>() | selector | oc::Cox{};
+  method.nested = oc::cross_validate(recipe, study.given, y, options.folds, run);
+  if (results.methods.empty() && options.permutations > 0) {
+    const auto test =
+        oc::permutation_test(recipe, study.given, y, options.folds, {options.permutations}, run);
+    results.add_permutation_test(options.permutations, test.p_value);
+  }
+  results.methods.push_back(std::move(method));
+  return fit;
+}
+
+/// Draws the coefficients, and returns the genes with the strongest first.
+oc::Names report_coefficients(const oc::CoxFit& fit, Study& study, Results& results) {
+  constexpr Index most_shown = 30;
+  const oc::Features x = study.training.x.select_columns(results.methods.front().model.columns);
+  oc::Vector sds(x.cols());
+  for (Index k = 0; k < x.cols(); ++k) sds[k] = oc::standard_deviation(x.column(k));
+  oc::Names genes;
+  std::vector<support::IntervalRow> rows;
+  for (const Index k : oc::rising_order(-fit.risk.coefficients.cwiseProduct(sds).cwiseAbs())) {
+    const oc::CoxTerm& term = fit.terms[k];
+    if (term.status == oc::CoxTerm::Status::no_finite_estimate) {
+      study.notes.push_back(
+          concat("'", term.name, "' has no finite estimate; its coefficient is merely large."));
+    }
+    if (x.block(k) == oc::Features::covariate_block || std::ssize(genes) == most_shown) continue;
+    genes.push_back(term.name);
+    const oc::Estimate& own = term.coefficient;
+    rows.push_back({term.name,
+                    {sds[k] * own.value, oc::undefined, sds[k] * own.lower, sds[k] * own.upper},
+                    own.value > 0 ? 2 : 1});
+  }
+  results.sections.front().figures.push_back(support::interval_plot(
+      {.name = "coefficients",
+       .title = "The multivariate Cox model",
+       .caption = "A positive coefficient means a higher risk. The intervals do not allow for the "
+                  "features having been chosen on these patients, and flatter them."},
+      rows, {"Coefficient per standard deviation", 0}));
+  return genes;
+}
+
+void report_cohorts(const Study& study, const support::RiskModel& model, Results& results) {
+  const MethodResult& method = results.methods.front();
+  results.sections.push_back(support::clinical_section(
+      {study.training, method.nested.held_out_scores(), "-training",
+       "The training cohort in detail",
+       "Each patient has the cross-validated score, from a model that never saw them."},
+      model, results.details["cross_validated_scores"]));
+  for (std::size_t k = 0; k < study.validation.size(); ++k) {
+    const support::Section section = support::clinical_section(
+        {study.validation[k], method.validation[k].value_or(support::Scored{}).scores,
+         concat("-validation-", k + 1),
+         "The independent cohort " + study.validation[k].name + " in detail",
+         "The scores are those of the frozen model."},
+        model, results.validation_details.emplace_back());
+    if (k < support::most_cohorts_drawn) results.sections.push_back(section);
+  }
+}
+
+Results discover(Study& study, const Options& options) {
+  const auto& y = std::get<oc::Survival>(study.training.y);
+  const double horizon = choose_horizon(options, y);
+  Results results{.details = {{"folds", options.folds.folds},
+                              {"repeats", options.folds.repeats},
+                              {"seed", options.run.seed},
+                              {"horizon", horizon}},
+                  .sections = {{.title = "How it was found"}}};
+  const oc::CoxFit fit =
+      study.panel.empty()
+          ? evaluate(
+                {.name = "risk_score",
+                 .title = "risk score",
+                 .explanation =
+                     "is a Cox model of the features that two screens and survival forests choose"},
+                select_genes(study, y, options, results), options.screens() | options.hunting,
+                study, options, results)
+          : evaluate({.name = "panel", .title = "given panel"}, study.panel, oc::Panel{study.panel},
+                     study, options, results);
+  const Index covariates = std::ssize(study.given.covariate_columns());
+  if (covariates > 0) {
+    evaluate({.name = "covariates",
+              .title = "the covariates alone",
+              .explanation = "use no omics data",
+              .is_baseline = true},
+             {}, oc::Panel{}, study, options, results);
+  }
+
+  const MethodResult& method = results.methods.front();
+  const Index empty =
+      std::ranges::count(method.nested.folds, covariates, &oc::CrossValidation::Fold::features);
+  results.details["folds_without_features"] = empty;
+  if (empty > 0) {
+    results.findings.push_back(
+        concat("In ", empty, " of ", method.nested.folds.size(),
+               " folds no feature passed the screens; they count, with a model of none."));
+  }
+  const support::RiskModel model{report_coefficients(fit, study, results), fit.baselines.front(),
+                                 horizon, oc::equal_cuts(method.apparent.scores, 4),
+                                 support::time_label(study)};
+  report_cohorts(study, model, results);
+  return results;
+}
+
+void run(const Options& options, const support::Invocation& invocation) {
+  const oc::io::OutputFolder out = support::results_folder(options.out, options.study.files());
+  Study study = support::load_study(options.study, options.run);
+  const Results results = discover(study, options);
+  support::publish(study, results, out, invocation);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Options options;
+  options.study.simulated = {
+      .samples = 533, .features = 20'530, .planted = 75, .heritability = 0.5};
+  return support::run_program(
+      "cox-signature",
+      "Finds a Cox risk score by two screens and survival forests, and says how well it will do on "
+      "new patients.\nWithout --expr it runs on a simulated cohort.",
+      argc, argv, [&](CLI::App& app) { declare_flags(app, options); },
+      [&](const support::Invocation& invocation) { run(options, invocation); });
+}
