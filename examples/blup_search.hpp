@@ -63,8 +63,9 @@ struct BlupSearch {
     std::vector<Series> series;
     for (std::size_t b = 0; b < paths.size(); ++b) {
       std::vector<std::pair<omicast::Index, double>> points;
-      for (const omicast::SelectionStep& step : paths[b])
+      for (const omicast::SelectionStep& step : paths[b]) {
         points.emplace_back(points.size() + 1, step.predictability);
+      }
       series.push_back(series_of(paths.size() > 1 ? study.blocks[b].name : "", points,
                                  Series::Style::line_and_points));
     }
@@ -106,8 +107,9 @@ struct BlupSearch {
           series_of(panel.name, {{panel.size, panel.predictability}}, Series::Style::points));
       random.emplace_back(panel.size, panel.random_mean);
     }
-    if (!random.empty())
+    if (!random.empty()) {
       series.push_back(series_of("Random panels, mean", random, Series::Style::points));
+    }
     return support::series_plot(
         {.name = "top-n-curve",
          .title = "The top-N curve",
@@ -122,6 +124,7 @@ struct BlupSearch {
   [[nodiscard]] support::Figure blocks_figure(const support::Study& study,
                                               const support::MethodResult& signature) const {
     std::vector<support::IntervalRow> rows;
+    rows.reserve(blocks_alone.size() + 1);
     for (std::size_t b = 0; b < blocks_alone.size(); ++b) {
       rows.push_back({study.blocks[b].name, blocks_alone[b], 3});
     }

@@ -75,8 +75,9 @@ TrainingTrait choose_trait(const Options& options, Study& study) {
     if (options.horizon) fail("--horizon", "only the relapse trait of a survival outcome has one");
     return {};
   }
-  if (!options.horizon)
+  if (!options.horizon) {
     support::expect_years(*y, "the relapse trait's --horizon, or --survival-trait deviance");
+  }
   const oc::RelapseTrait relapse{options.horizon.value_or(oc::RelapseTrait{}.horizon)};
   const auto [rows, trait] = relapse.training_set(*y, {});
   study.notes.push_back(concat("The relapse trait trains on the ", rows.size(), " of ", y->size(),

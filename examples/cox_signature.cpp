@@ -3,8 +3,10 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <atomic>
 #include <omicast/screen/log_rank_screen.hpp>
 #include <omicast/screen/significant.hpp>
+#include <omicast/survival/clinical_variables.hpp>
 #include <omicast/survival/variable_hunting.hpp>
 #include <omicast/workflow/permutation_test.hpp>
 #include <optional>
@@ -73,23 +75,36 @@ void declare_flags(CLI::App& app, Options& options) {
   support::add_run_flags(app, options.run);
 }
 
-double choose_horizon(const Options& options, const oc::Survival& y) {
+double choose_horizon(const Options& options, const Study& study) {
+  constexpr double another_unit = 10;
+  const auto& y = std::get<oc::Survival>(study.training.y);
   if (!options.horizon) support::expect_years(y, "--horizon");
+  const double end = y.time().maxCoeff();
+  for (const support::Cohort& cohort : study.validation) {
+    const double own = std::get<oc::Survival>(cohort.y).time().maxCoeff();
+    if (own <= another_unit * end) continue;
+    fail(cohort.name, "its times reach ", own, " and those of training ", end,
+         "; they must be in the same unit");
+  }
   const double horizon = options.horizon.value_or(3);
-  if (horizon > 0 && horizon <= y.time().maxCoeff()) return horizon;
+  if (horizon > 0 && horizon <= end) return horizon;
   fail("--horizon", "it is ", horizon,
-       ", and must lie above 0 and within the follow-up, which ends at ", y.time().maxCoeff());
+       ", and must lie above 0 and within the follow-up, which ends at ", end);
 }
 
 /// Says how near the best features came, and which limits would let some pass.
 [[noreturn]] void explain_empty_screens(const oc::Discoveries& cox, const oc::Discoveries& log_rank,
                                         const oc::Features& x, const Options& options) {
   constexpr Index a_few = 20;
-  const oc::Indices order = oc::rising_order(cox.fdr + log_rank.fdr / 10);
+  const auto in_force = [](const oc::Vector& fdr, double limit) {
+    return limit < 1 ? fdr : oc::Vector(fdr.array().isNaN().select(1, fdr));
+  };
+  const oc::Indices order = oc::rising_order(in_force(cox.fdr, options.cox_fdr) +
+                                             in_force(log_rank.fdr, options.log_rank_fdr) / 10);
   if (order.empty()) fail("the screens", "no feature varies enough to be tested");
   const oc::Indices best(order.begin(), order.begin() + std::min(a_few, std::ssize(order)));
   const auto limit = [&](const oc::Vector& fdr) {
-    const double needed = oc::detail::pick(fdr, best).maxCoeff();
+    const double needed = oc::detail::pick(in_force(fdr, 1), best).maxCoeff();
     return std::min(oc::detail::round_step(1.001 * std::max(needed, 1e-300), 1), 1.0);
   };
   fail("no feature passes both screens", cox.selected().size(),
@@ -115,9 +130,10 @@ support::Figure hunting_figure(const oc::Hunt& hunt, const oc::Features& candida
   return support::interval_plot(
       {.name = "hunting",
        .title = "Variable hunting",
-       .caption = concat(
-           "How often each feature was kept. A hunt kept ", support::decimals(hunt.mean_size, 1),
-           " on average, and that many of the most frequent, in blue, are the signature.")},
+       .caption = concat("How often each feature was kept; those in blue are the signature. It has "
+                         "as many as a hunt kept on average, ",
+                         support::decimals(hunt.mean_size, 1),
+                         ", but at most one for every five events.")},
       rows, {"Share of hunts", 0});
 }
 
@@ -126,14 +142,16 @@ oc::Names select_genes(const Study& study, const oc::Survival& y, const Options&
                        Results& results) {
   const oc::Features& x = study.training.x;
   const auto screened = options.screens().fit(x, y, options.run);
-  if (screened.selected().empty())
+  if (screened.selected().empty()) {
     explain_empty_screens(screened.first, screened.second, x, options);
+  }
   const oc::Features candidates = screened.transform(x);
   const oc::Hunt hunt =
       options.hunting.fit(candidates, y, support::with_progress(options.run, "variable hunting"));
-  if (hunt.selected().empty())
+  if (hunt.selected().empty()) {
     fail("variable hunting", "no tree could split on the ", screened.selected().size(),
          " features that pass the screens");
+  }
 
   results.details["screens"] = {{"cox", screened.first.selected().size()},
                                 {"log_rank", screened.second.selected().size()},
@@ -153,24 +171,60 @@ oc::Names select_genes(const Study& study, const oc::Survival& y, const Options&
 
 using Selector = oc::AnyTransformer<oc::Survival>;
 
+/// One Cox model's view of some patients.
+struct Forecast {
+  /// The score without the covariates' part, which could not fairly be set beside them.
+  oc::Vector omics_scores;
+  oc::Vector survival;
+};
+
+Forecast forecast(const oc::CoxFit& fit, const oc::Features& x, const oc::Vector& scores,
+                  const Study& study, double horizon) {
+  const auto covariates = [](const oc::Features& of) {
+    return of.select_columns(of.covariate_columns());
+  };
+  return {scores - oc::covariate_part(fit, covariates(x), covariates(study.given)),
+          fit.baselines.front().survival(scores, oc::Vector::Constant(1, horizon))};
+}
+
+struct Evaluation {
+  oc::CoxFit fit;
+  /// From the first repeat of the cross-validation.
+  Forecast held_out;
+  Index diverged_folds = 0;
+};
+
 /// Fits the final model to a panel, and cross-validates the way in which it was chosen.
-oc::CoxFit evaluate(MethodResult method, const oc::Names& panel, const Selector& selector,
-                    Study& study, const Options& options, Results& results) {
+Evaluation evaluate(MethodResult method, const oc::Names& panel, const Selector& selector,
+                    Study& study, double horizon, const Options& options, Results& results) {
   const auto& y = std::get<oc::Survival>(study.training.y);
   const oc::Run run = support::with_progress(options.run, method.title);
   const auto fitted = oc::fit(oc::Panel{panel} | oc::Cox{}, study.training.x, y, run);
-  const oc::CoxFit& fit = fitted.model().last();
-  method.model = {fit.risk.intercept, fitted.features(), fit.risk.coefficients};
+  Evaluation result{fitted.model().last(), {oc::Vector(y.size()), oc::Vector(y.size())}};
+  method.model = {result.fit.risk.intercept, fitted.features(), result.fit.risk.coefficients};
   support::score_cohorts(method, study, results.methods.empty());
+
+  std::atomic<Index> diverged = 0;
+  const auto inspect = [&](Index fold, const oc::Split& split, const auto& model) {
+    diverged += model.last().is_finite() ? 0 : 1;
+    if (fold >= options.folds.folds) return;
+    const oc::Features x = study.given.select_rows(split.test);
+    const Forecast own = forecast(model.last(), x, model.predict(x), study, horizon);
+    for (Index k = 0; k < x.rows(); ++k) {
+      result.held_out.omics_scores[split.test[k]] = own.omics_scores[k];
+      result.held_out.survival[split.test[k]] = own.survival[k];
+    }
+  };
   const auto recipe = study.preparation<oc::Survival>() | selector | oc::Cox{};
-  method.nested = oc::cross_validate(recipe, study.given, y, options.folds, run);
+  method.nested = oc::inspect_folds(recipe, study.given, y, options.folds, inspect, run);
+  result.diverged_folds = diverged;
   if (results.methods.empty() && options.permutations > 0) {
     const auto test =
         oc::permutation_test(recipe, study.given, y, options.folds, {options.permutations}, run);
     results.add_permutation_test(options.permutations, test.p_value);
   }
   results.methods.push_back(std::move(method));
-  return fit;
+  return result;
 }
 
 /// Draws the coefficients, and returns the genes with the strongest first.
@@ -197,39 +251,77 @@ oc::Names report_coefficients(const oc::CoxFit& fit, Study& study, Results& resu
   results.sections.front().figures.push_back(support::interval_plot(
       {.name = "coefficients",
        .title = "The multivariate Cox model",
-       .caption = "A positive coefficient means a higher risk. The intervals do not allow for the "
-                  "features having been chosen on these patients, and flatter them."},
+       .caption =
+           concat("A positive coefficient means a higher risk.",
+                  study.panel.empty() ? " The intervals do not allow for the features having been "
+                                        "chosen on these patients, and flatter them."
+                                      : "")},
       rows, {"Coefficient per standard deviation", 0}));
   return genes;
 }
 
-void report_cohorts(const Study& study, const support::RiskModel& model, Results& results) {
+void report_cohorts(const Study& study, const Evaluation& evaluation,
+                    const support::ClinicalSettings& settings, Results& results) {
   const MethodResult& method = results.methods.front();
+  const std::string without = study.coding.columns().empty()
+                                  ? ""
+                                  : " Only calibration uses the whole model; elsewhere the score "
+                                    "is without its covariates.";
+  const auto& [scores, survival] = evaluation.held_out;
   results.sections.push_back(support::clinical_section(
-      {study.training, method.nested.held_out_scores(), "-training",
+      {study.training, scores, survival, oc::equal_cuts(scores, 4), "-training",
        "The training cohort in detail",
-       "Each patient has the cross-validated score, from a model that never saw them."},
-      model, results.details["cross_validated_scores"]));
+       "Each patient has the cross-validated score, from a model that never saw them." + without},
+      settings, results.details["cross_validated_scores"]));
+
+  const auto frozen = [&](const support::Cohort& cohort, const support::Scored& scored) {
+    return forecast(evaluation.fit, cohort.x, scored.scores, study, settings.horizon);
+  };
+  const oc::Vector quartiles =
+      oc::equal_cuts(frozen(study.training, method.apparent).omics_scores, 4);
   for (std::size_t k = 0; k < study.validation.size(); ++k) {
+    const support::Cohort& cohort = study.validation[k];
+    const Forecast own = frozen(cohort, method.validation[k].value_or(support::Scored{}));
     const support::Section section = support::clinical_section(
-        {study.validation[k], method.validation[k].value_or(support::Scored{}).scores,
-         concat("-validation-", k + 1),
-         "The independent cohort " + study.validation[k].name + " in detail",
-         "The scores are those of the frozen model."},
-        model, results.validation_details.emplace_back());
+        {cohort, own.omics_scores, own.survival, quartiles, concat("-validation-", k + 1),
+         "The independent cohort " + cohort.name + " in detail",
+         "The scores are those of the frozen model." + without},
+        settings, results.validation_details.emplace_back());
     if (k < support::most_cohorts_drawn) results.sections.push_back(section);
+  }
+}
+
+void report_folds(const Study& study, const Evaluation& evaluation, Results& results) {
+  const auto& folds = results.methods.front().nested.folds;
+  const Index empty = std::ranges::count(folds, std::ssize(study.given.covariate_columns()),
+                                         &oc::CrossValidation::Fold::features);
+  results.details["folds_without_features"] = empty;
+  if (empty > 0) {
+    results.findings.push_back(
+        concat("In ", empty, " of ", folds.size(),
+               " folds no feature passed the screens; they count, with a model of none."));
+  }
+  if (evaluation.diverged_folds > 0) {
+    results.findings.push_back(
+        concat("In ", evaluation.diverged_folds, " of ", folds.size(),
+               " folds a coefficient had no finite estimate, so some scores are extreme."));
   }
 }
 
 Results discover(Study& study, const Options& options) {
   const auto& y = std::get<oc::Survival>(study.training.y);
-  const double horizon = choose_horizon(options, y);
+  const double horizon = choose_horizon(options, study);
   Results results{.details = {{"folds", options.folds.folds},
                               {"repeats", options.folds.repeats},
                               {"seed", options.run.seed},
                               {"horizon", horizon}},
-                  .sections = {{.title = "How it was found"}}};
-  const oc::CoxFit fit =
+                  .sections = {{.title = study.panel.empty() ? "How it was found" : "The model"}}};
+  if (study.panel.empty() && std::ssize(y.one_per_patient()) < y.size()) {
+    study.notes.emplace_back(
+        "The screens take a patient's samples as independent, so their false discovery rates are "
+        "too low. Cross-validation does not.");
+  }
+  const Evaluation evaluation =
       study.panel.empty()
           ? evaluate(
                 {.name = "risk_score",
@@ -237,31 +329,21 @@ Results discover(Study& study, const Options& options) {
                  .explanation =
                      "is a Cox model of the features that two screens and survival forests choose"},
                 select_genes(study, y, options, results), options.screens() | options.hunting,
-                study, options, results)
+                study, horizon, options, results)
           : evaluate({.name = "panel", .title = "given panel"}, study.panel, oc::Panel{study.panel},
-                     study, options, results);
-  const Index covariates = std::ssize(study.given.covariate_columns());
-  if (covariates > 0) {
+                     study, horizon, options, results);
+  if (!study.coding.columns().empty()) {
     evaluate({.name = "covariates",
               .title = "the covariates alone",
               .explanation = "use no omics data",
               .is_baseline = true},
-             {}, oc::Panel{}, study, options, results);
+             {}, oc::Panel{}, study, horizon, options, results);
   }
-
-  const MethodResult& method = results.methods.front();
-  const Index empty =
-      std::ranges::count(method.nested.folds, covariates, &oc::CrossValidation::Fold::features);
-  results.details["folds_without_features"] = empty;
-  if (empty > 0) {
-    results.findings.push_back(
-        concat("In ", empty, " of ", method.nested.folds.size(),
-               " folds no feature passed the screens; they count, with a model of none."));
-  }
-  const support::RiskModel model{report_coefficients(fit, study, results), fit.baselines.front(),
-                                 horizon, oc::equal_cuts(method.apparent.scores, 4),
-                                 support::time_label(study)};
-  report_cohorts(study, model, results);
+  report_folds(study, evaluation, results);
+  report_cohorts(
+      study, evaluation,
+      {report_coefficients(evaluation.fit, study, results), horizon, support::time_label(study)},
+      results);
   return results;
 }
 

@@ -57,8 +57,9 @@ void declare_flags(CLI::App& app, Options& options) {
 
 CohortScores score(const ScoringModel& model, const Options& options) {
   std::vector<oc::io::NumberTable> tables;
-  for (const std::string& file : options.expr)
+  for (const std::string& file : options.expr) {
     tables.push_back(oc::io::read_number_table(file, options.run));
+  }
   std::optional<oc::io::ClinicalTable> clinical;
   if (!options.clinical.empty()) clinical.emplace(options.clinical);
   if (!clinical && !model.covariates.inputs.empty()) {
@@ -100,8 +101,9 @@ std::string outline(const CohortScores& result, const ScoringModel& model) {
     return concat("Scored ", support::counted(samples, "sample"), ", but doubtfully for ",
                   result.doubtful.size(), "; see the notes.");
   }
-  if (!oc::is_defined(model.cutoff))
+  if (!oc::is_defined(model.cutoff)) {
     return concat("Scored ", support::counted(samples, "sample"), ".");
+  }
   const std::string cutoff =
       " the training median of " + support::significant(model.cutoff, 4) + ".";
   if (samples == 1) {

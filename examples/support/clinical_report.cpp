@@ -15,16 +15,20 @@ using oc::detail::concat;
 
 class ClinicalReport {
  public:
-  ClinicalReport(const ScoredCohort& scored, const RiskModel& model, Json& summary)
+  ClinicalReport(const ScoredCohort& scored, const ClinicalSettings& settings, Json& summary)
       : scored_(scored),
-        model_(model),
+        settings_(settings),
         y_(std::get<oc::Survival>(scored.cohort.y)),
         summary_(summary),
         section_{scored.title, scored.introduction} {
     for (const oc::Variable& variable : scored.cohort.variables) {
       oc::VariableComparison comparison =
-          oc::compare_with_variable(y_, scored.scores, variable, model.horizon);
-      if (comparison.subgroups.size() > 1) comparisons_.push_back(std::move(comparison));
+          oc::compare_with_variable(y_, scored.scores, variable, settings.horizon);
+      if (comparison.subgroups.size() > 1) {
+        comparisons_.push_back(std::move(comparison));
+      } else {
+        section_.text += concat(" It has too little of ", variable.name, " to compare.");
+      }
     }
     add_quartiles();
     add_risk_plot();
@@ -45,7 +49,7 @@ class ClinicalReport {
         .name = kind + scored_.suffix, .title = std::move(title), .caption = std::move(caption)};
   }
 
-  [[nodiscard]] std::string at_horizon() const { return concat("at time ", model_.horizon); }
+  [[nodiscard]] std::string at_horizon() const { return concat("at time ", settings_.horizon); }
 
   static std::string name_of(const oc::VariableComparison& variable, const oc::Subgroup& group) {
     const bool says_it =
@@ -60,26 +64,26 @@ class ClinicalReport {
   }
 
   void add_quartiles() {
-    const oc::Vector quarter = oc::bins_of(scored_.scores, model_.quartiles);
+    const oc::Vector quarter = oc::bins_of(scored_.scores, scored_.quartiles);
     std::vector<SurvivalGroup> groups{{"Lowest", 1}, {"Second", 6}, {"Third", 5}, {"Highest", 2}};
     for (int g = 0; g < std::ssize(groups); ++g) {
       oc::Indices rows = oc::index_range(0, y_.size());
       std::erase_if(rows, [&](Index i) { return quarter[i] != g; });
       groups[g].curve = oc::kaplan_meier(y_.select_rows(rows));
     }
-    section_.figures.push_back(
-        survival_plot(named("quartiles", "Kaplan-Meier curves by quarters of the score",
-                            "The cuts are the quartiles of the final model's training scores."),
-                      groups, model_.time_label));
+    section_.figures.push_back(survival_plot(
+        named("quartiles", "Kaplan-Meier curves by quarters of the score",
+              "The cuts are the quartiles of the training cohort, and equal scores stay together."),
+        groups, settings_.time_label));
   }
 
   void add_risk_plot() {
-    if (model_.genes.empty()) return;
+    if (settings_.genes.empty()) return;
     section_.figures.push_back(risk_plot(
         named("risk", "Score, follow-up and expression of each patient",
               "The heat map has the signature's strongest features as z-scores: blue is low and "
               "red is high."),
-        scored_.scores, y_, scored_.cohort.x.select_named(model_.genes), model_.time_label));
+        scored_.scores, y_, scored_.cohort.x.select_named(settings_.genes), settings_.time_label));
   }
 
   static Series roc_series(const std::string& name, const oc::RocCurve& roc) {
@@ -94,15 +98,20 @@ class ClinicalReport {
 
   void add_roc() {
     constexpr std::size_t colours = 6;
-    const oc::RocCurve roc = oc::time_dependent_roc(y_, scored_.scores, model_.horizon);
-    summary_["auc_at_horizon"] = roc.area.value;
+    constexpr Index fewest = 5;
+    const oc::RocCurve roc = oc::time_dependent_roc(y_, scored_.scores, settings_.horizon);
+    const oc::HorizonStatus status = oc::status_at(y_, settings_.horizon);
+    const Index cases = (status.cases.array() > 0).count();
+    const Index controls = (status.controls.array() > 0).count();
+    const bool is_enough = std::min(cases, controls) >= fewest;
+    summary_["auc_at_horizon"] = is_enough ? roc.area.value : oc::undefined;
     summary_["uno_concordance_to_horizon"] =
-        oc::uno_concordance(y_, scored_.scores, model_.horizon).value;
-    if (roc.points.empty()) {
-      section_.text += concat(" It has no ROC curve ", at_horizon(),
-                              ", for want of events before then or of patients after.");
-      return;
-    }
+        is_enough ? oc::uno_concordance(y_, scored_.scores, settings_.horizon).value
+                  : oc::undefined;
+    section_.text += concat(" By time ", settings_.horizon, ", ", cases, " had the event and ",
+                            controls, " are known to be without it",
+                            is_enough ? "." : ", which is too few for ROC curves.");
+    if (!is_enough) return;
     std::vector<const oc::VariableComparison*> rivals;
     Table table{.header = {"Variable", "Patients", "Its AUC", "The score's AUC in them"},
                 .rows = {{"The score", grouped(y_.size()), "", with_interval(roc.area, 2)}},
@@ -138,14 +147,17 @@ class ClinicalReport {
 
   void add_calibration() {
     constexpr Index fewest_in_group = 20;
-    const oc::Vector predicted =
-        model_.baseline.survival(scored_.scores, oc::Vector::Constant(1, model_.horizon));
-    const double brier = oc::brier_score(y_, predicted, model_.horizon);
+    const oc::Vector& predicted = scored_.survival;
+    const double brier =
+        predicted.hasNaN() ? oc::undefined : oc::brier_score(y_, predicted, settings_.horizon);
     summary_["brier_at_horizon"] = brier;
-    if (!oc::is_defined(brier)) return;
+    if (!oc::is_defined(brier)) {
+      section_.text += " Follow-up is too short for calibration or a nomogram.";
+      return;
+    }
     const oc::Vector average =
-        oc::Vector::Constant(y_.size(), oc::kaplan_meier(y_).at(model_.horizon));
-    const auto groups = oc::calibration(y_, predicted, model_.horizon,
+        oc::Vector::Constant(y_.size(), oc::kaplan_meier(y_).at(settings_.horizon));
+    const auto groups = oc::calibration(y_, predicted, settings_.horizon,
                                         std::clamp<Index>(y_.size() / fewest_in_group, 1, 5));
     Series series{.style = Series::Style::points};
     series.x = series.y = series.lower = series.upper = oc::Vector(groups.size());
@@ -160,7 +172,7 @@ class ClinicalReport {
               concat("Predicted against Kaplan-Meier survival in groups of equal size, with 95% "
                      "intervals; right predictions lie on the dashed line. The Brier score is ",
                      decimals(brier), ", and would be ",
-                     decimals(oc::brier_score(y_, average, model_.horizon)),
+                     decimals(oc::brier_score(y_, average, settings_.horizon)),
                      " if all got this cohort's average; lower is better.")),
         {series},
         {.x_label = "Predicted share without the event",
@@ -209,8 +221,9 @@ class ClinicalReport {
   void add_joint_model() {
     std::vector<oc::Variable> variables{{"Score", scored_.scores}};
     for (const oc::Variable& variable : scored_.cohort.variables) {
-      if (std::ranges::count(comparisons_, variable.name, &oc::VariableComparison::name) > 0)
+      if (std::ranges::count(comparisons_, variable.name, &oc::VariableComparison::name) > 0) {
         variables.push_back(variable);
+      }
     }
     const std::vector<oc::Variable> usable = oc::usable_together(variables, y_);
     std::string left_out;
@@ -227,25 +240,36 @@ class ClinicalReport {
       return;
     }
     std::vector<IntervalRow> rows;
-    for (const oc::CoxTerm& term : joint.fit.terms) {
-      rows.push_back(effect_row(term.name, term, rows.empty() ? 2 : 1));
-      summary_["multivariate"].push_back(
-          {{"name", term.name},
-           {"hazard_ratio", rows.back().estimate.value},
-           {"interval", {rows.back().estimate.lower, rows.back().estimate.upper}},
-           {"p_value", term.p_value}});
+    for (Index j = 0; j < joint.x.cols(); ++j) {
+      const oc::CoxTerm& term = joint.fit.terms[j];
+      const oc::Estimate ratio = hazard_ratio_of(term.coefficient);
+      summary_["multivariate"].push_back({{"name", term.name},
+                                          {"hazard_ratio", ratio.value},
+                                          {"interval", {ratio.lower, ratio.upper}},
+                                          {"p_value", term.p_value}});
+      // A year of age is too small a step for two decimals to show.
+      const bool is_number = std::ranges::count(usable, term.name, &oc::Variable::name) > 0;
+      const double sd = oc::standard_deviation(joint.x.column(j));
+      const double unit = is_number && sd > 0 ? std::pow(10, std::round(std::log10(sd) + 0.1)) : 1;
+      const oc::Estimate& own = term.coefficient;
+      rows.push_back(effect_row(
+          is_number ? concat(term.name, ", per ", unit) : term.name,
+          {.coefficient = {unit * own.value, oc::undefined, unit * own.lower, unit * own.upper}},
+          j == 0 ? 2 : 1));
     }
     std::string references;
-    for (const oc::Factor& factor : joint.factors)
+    for (const oc::Factor& factor : joint.factors) {
       references += concat(references.empty() ? " Levels are compared with " : ", ", factor.name,
                            "=", factor.levels.front());
+    }
     section_.figures.push_back(interval_plot(
         named(
             "multivariate", "The score and the clinical variables in one Cox model",
             concat(
-                "On the ", y.size(), " patients who have them all and no very rare level, with ",
-                y.events(), " events.", left_out, " Ratios of numbers are per unit.", references,
-                references.empty() ? "" : ".",
+                "On ", counted(y.size(), "patient"), " with ", counted(y.events(), "event"),
+                "; those with a gap, or in a level of under five patients or without events, are "
+                "left out.",
+                left_out, references, references.empty() ? "" : ".",
                 joint.is_penalised ? " An estimate would be infinite, so Firth's penalty is used."
                                    : "",
                 " The test of proportional hazards gives p ",
@@ -257,17 +281,18 @@ class ClinicalReport {
 
   void add_nomogram(const oc::JointModel& joint) {
     if (!joint.fit.is_finite() ||
-        !std::isfinite(joint.fit.baselines.front().log_at(model_.horizon)))
+        !std::isfinite(joint.fit.baselines.front().log_at(settings_.horizon))) {
       return;
+    }
     section_.figures.push_back(nomogram_plot(
         named("nomogram", "A nomogram of that model",
               "Read each variable's points from the top line, add them up, and read the survival "
               "below the total. It is fitted to this cohort, and has not been validated."),
-        oc::cox_nomogram(joint.fit, joint.x, model_.horizon, joint.factors)));
+        oc::cox_nomogram(joint.fit, joint.x, settings_.horizon, joint.factors)));
   }
 
   const ScoredCohort& scored_;
-  const RiskModel& model_;
+  const ClinicalSettings& settings_;
   const oc::Survival& y_;
   Json& summary_;
   Section section_;
@@ -276,8 +301,20 @@ class ClinicalReport {
 
 }  // namespace
 
-Section clinical_section(const ScoredCohort& scored, const RiskModel& model, Json& summary) {
-  return ClinicalReport(scored, model, summary).section();
+Section clinical_section(const ScoredCohort& scored, const ClinicalSettings& settings,
+                         Json& summary) {
+  const oc::Indices rows = std::get<oc::Survival>(scored.cohort.y).one_per_patient();
+  const Cohort patients = scored.cohort.select_rows(rows);
+  const bool recur = patients.x.rows() < scored.cohort.x.rows();
+  const ScoredCohort once{
+      patients,
+      oc::detail::pick(scored.scores, rows),
+      oc::detail::pick(scored.survival, rows),
+      scored.quartiles,
+      scored.suffix,
+      scored.title,
+      scored.introduction + (recur ? " Only each patient's first sample is used." : "")};
+  return ClinicalReport(once, settings, summary).section();
 }
 
 }  // namespace support

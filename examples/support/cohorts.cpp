@@ -59,16 +59,24 @@ std::variant<oc::Continuous, oc::Survival> outcome_of(const Tables& tables,
   return y;
 }
 
-std::vector<oc::Variable> variables_of(const Tables& tables, const StudyOptions& options) {
+/// A cohort may lack a variable. Its levels are its own.
+std::vector<oc::Variable> variables_of(const Tables& tables, const StudyOptions& options,
+                                       oc::Names& notes) {
   oc::Names names = options.covariates;
-  for (const std::string& name : options.compared) {
-    const auto is_same = [&](const std::string& other) {
-      return oc::io::name_key(other) == oc::io::name_key(name);
-    };
-    if (std::ranges::none_of(names, is_same) && !tables.clinical.columns_named(name).empty())
-      names.push_back(name);
+  names.insert(names.end(), options.compared.begin(), options.compared.end());
+  std::set<std::string> seen;
+  std::vector<oc::Variable> variables;
+  for (const std::string& name : names) {
+    if (!seen.insert(oc::io::name_key(name)).second) continue;
+    if (tables.clinical.columns_named(name).empty()) {
+      notes.push_back(
+          concat(tables.clinical.file(), ": it has no column '", name, "' to compare."));
+    } else {
+      variables.push_back(
+          oc::io::CovariateCoding(tables.clinical, {name}).variables(tables.clinical).front());
+    }
   }
-  return oc::io::CovariateCoding(tables.clinical, names).variables(tables.clinical);
+  return variables;
 }
 
 /// From --patient, or else from TCGA barcodes. Empty if neither tells.
@@ -114,8 +122,9 @@ void drop_training_patients(Tables& tables, const Tables& training, const StudyO
   oc::Indices seen = oc::samples_seen_in_training(all_features(tables), tables.value,
                                                   all_features(training), training.value);
   std::set<std::string> known;
-  for (const std::string& name : patients_of(training, options))
+  for (const std::string& name : patients_of(training, options)) {
     known.insert(oc::io::name_key(name));
+  }
   const oc::Names patients = patients_of(tables, options);
   for (Index i = 0; i < std::ssize(patients); ++i) {
     if (known.contains(oc::io::name_key(patients[i]))) seen.push_back(i);
@@ -131,6 +140,23 @@ void drop_training_patients(Tables& tables, const Tables& training, const StudyO
                          " samples, whose patients are in the training cohort: ",
                          list_names(tables.samples().select(seen).names(), 3), "."));
   tables.keep_rows(oc::complement(seen, samples));
+}
+
+/// Every test of a validation cohort takes its samples as independent.
+void keep_one_sample_each(Tables& tables, const StudyOptions& options, oc::Names& notes) {
+  const std::string& file = tables.blocks.front().file;
+  const oc::Names patients = patients_of(tables, options);
+  std::set<std::string> seen;
+  oc::Indices rows;
+  for (Index i = 0; i < tables.clinical.rows(); ++i) {
+    if (patients.empty() || oc::io::is_missing(patients[i]) || seen.insert(patients[i]).second)
+      rows.push_back(i);
+  }
+  if (rows.size() < 2) fail(file, "one patient cannot validate anything; score-cohort scores one");
+  if (std::ssize(rows) == tables.clinical.rows()) return;
+  notes.push_back(
+      concat(file, ": kept the first sample of each of its ", rows.size(), " patients."));
+  tables.keep_rows(rows);
 }
 
 }  // namespace
@@ -164,19 +190,19 @@ GivenCohorts read_cohorts(const StudyOptions& options, const oc::Run& run) {
   for (const std::string& note : coding.notes()) notes.push_back(note);
   const auto cohort_of = [&](const Tables& tables, const std::string& name) {
     return GivenCohort{name, tables.blocks, coding.encode(tables.clinical),
-                       outcome_of(tables, options), variables_of(tables, options)};
+                       outcome_of(tables, options), variables_of(tables, options, notes)};
   };
-  GivenCohorts cohorts{
-      cohort_of(training, "training"), {}, short_names(options.expr), coding, std::move(notes)};
-  group_samples(cohorts.training, all_features(training), patients_of(training, options),
-                cohorts.notes);
+  GivenCohorts cohorts{cohort_of(training, "training"), {}, short_names(options.expr), coding};
+  group_samples(cohorts.training, all_features(training), patients_of(training, options), notes);
   const oc::Names names = short_names(first_files, {cohorts.block_names.front()});
   for (std::size_t k = 0; k < others.size(); ++k) {
     keep_training_features(others[k], training);
-    drop_training_patients(others[k], training, options, cohorts.notes);
+    drop_training_patients(others[k], training, options, notes);
+    keep_one_sample_each(others[k], options, notes);
     cohorts.validation.push_back(
         cohort_of(others[k], names[k] == "training" ? "training-2" : names[k]));
   }
+  cohorts.notes = std::move(notes);
   return cohorts;
 }
 

@@ -81,6 +81,12 @@ std::string style_of(const IntervalRow& row) {
   return row.colour > 0 ? concat(" linetype ", row.colour) : " linestyle 21";
 }
 
+std::string_view plot_style(const Series& series) {
+  if (series.style == Series::Style::line) return "lines";
+  if (series.style == Series::Style::line_and_points) return "linespoints pointsize 0.4";
+  return series.x.size() > 10 ? "points pointsize 0.5" : "points pointsize 1.1";
+}
+
 void add_curve(oc::io::Tsv& data, Index group, const SurvivalGroup& of) {
   oc::Estimate level{.value = 1, .lower = 1, .upper = 1};
   const auto add = [&](double time, Index at_risk, Index censored) {
@@ -165,8 +171,9 @@ Figure survival_plot(Figure figure, const std::vector<SurvivalGroup>& groups,
     if (steps.empty()) continue;
     add_curve(data, g, groups[g - 1]);
     const std::string own = concat("data using ($1==", g, " ? $2 : NaN):");
-    if (groups.size() <= 2)
+    if (groups.size() <= 2) {
       bands += concat(own, "4:5 with filledcurves linetype ", colour, " notitle, ");
+    }
     curves += concat(curves.empty() ? "" : ", ", own, "3 with lines linetype ", colour, " title ",
                      figure.text(groups[g - 1].label), ", ", own,
                      "($7 > 0 ? $3 : NaN) with points linetype ", colour,
@@ -206,14 +213,13 @@ Figure series_plot(Figure figure, const std::vector<Series>& series, const Axes&
           .add(has_intervals ? upper[i] : oc::undefined);
       data.add(one_line(label)).end_row();
     }
-    std::string_view with = style == Series::Style::line ? "lines" : "linespoints pointsize 0.4";
-    if (style == Series::Style::points)
-      with = x.size() > 10 ? "points pointsize 0.5" : "points pointsize 1.1";
+    const std::string_view with = plot_style(series[s - 1]);
     plots += concat(s > 1 ? ", " : "", "data using ($1==", s, " ? $2 : NaN):3 with ", with,
                     " linetype ", s, label.empty() ? " notitle" : " title " + figure.text(label));
-    if (has_intervals)
+    if (has_intervals) {
       plots += concat(", data using ($1==", s,
                       " ? $2 : NaN):4:(0):($5-$4) with vectors nohead linetype ", s, " notitle");
+    }
   }
   figure.height = axes.shares ? 390 : 380 + 20 * static_cast<int>(series.size() / 3);
   figure.data = std::move(data).text();

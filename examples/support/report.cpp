@@ -28,26 +28,29 @@ Section performance_section(const Study& study, const Results& results) {
   const oc::CrossValidation& nested = results.methods.front().nested;
   const std::string text = concat(
       metric_explained(nested.metric),
-      " The cross-validated figure is the one to expect for patients like these: the whole search "
+      " The cross-validated figure is the one to expect for patients like these: every step "
       "was redone ",
       nested.folds.size(), " times, and judged each time on patients whom it never saw.",
       study.validation.empty() ? " Only an independent cohort can show that it holds elsewhere."
                                : " An independent cohort shows whether it holds elsewhere.");
   Table table{.header = {"Model", "Features", "Apparent (optimistic)", "Cross-validated"}};
-  for (const Cohort& cohort : study.validation)
+  for (const Cohort& cohort : study.validation) {
     table.header.push_back("Independent: " + cohort.name);
+  }
   for (const MethodResult& method : results.methods) {
     oc::Names row{capitalized(method.title) + (table.rows.empty() ? " (the signature)" : ""),
                   grouped(std::ssize(signature_of(study, method))),
                   decimals(method.apparent.estimate.value), with_interval(method.nested.estimate)};
-    for (const auto& scored : method.validation)
+    for (const auto& scored : method.validation) {
       row.push_back(scored ? with_interval(scored->estimate) : "–");
+    }
     table.rows.push_back(std::move(row));
   }
   table.footnote = "Brackets hold 95% intervals.";
   for (const MethodResult& method : results.methods) {
-    if (!method.explanation.empty())
+    if (!method.explanation.empty()) {
       table.footnote += concat(" ", capitalized(method.title), " ", method.explanation, ".");
+    }
   }
   return {"How well it predicts", text, {performance_figure(study, results)}, {table}};
 }

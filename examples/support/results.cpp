@@ -50,11 +50,9 @@ oc::Estimate lead_in(const Study& study, std::size_t k, const MethodResult& meth
 
 std::string in_validation(const Cohort& cohort, const oc::Estimate& estimate,
                           const oc::MetricScale& metric) {
-  const auto* survival = std::get_if<oc::Survival>(&cohort.y);
-  const std::string start =
-      concat("In the independent cohort ", cohort.name, " (", cohort.x.rows(), " samples",
-             survival != nullptr ? concat(", ", survival->events(), " events") : "", ") its ",
-             metric_words(metric), " is ");
+  const std::string start = concat("In the independent cohort ", cohort.name, " (", size_of(cohort),
+                                   ") its ", metric_words(metric), " is ");
+  if (!oc::is_defined(estimate.value)) return start + "undefined: no patients can be compared.";
   if (is_too_small(cohort)) {
     return concat(start, decimals(estimate.value), ", but the cohort is too small to tell.");
   }
@@ -139,7 +137,10 @@ Headline headline(const Study& study, const Results& results) {
   oc::Index judged = 0;
   oc::Index held = 0;
   for (std::size_t k = 0; k < study.validation.size(); ++k) {
-    if (is_too_small(study.validation[k])) continue;
+    if (is_too_small(study.validation[k]) ||
+        !oc::is_defined(method.validation[k].value_or(Scored{}).estimate.value)) {
+      continue;
+    }
     ++judged;
     const bool beats_chance =
         method.validation[k].value_or(Scored{}).estimate.lower > method.nested.metric.chance;

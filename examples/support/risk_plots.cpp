@@ -21,8 +21,8 @@ oc::Nomogram::Scale ruler(const std::string& name, double most) {
   return scale;
 }
 
-/// One line of a nomogram at height `row`. Labels that would collide go below it, or for a number
-/// are left out.
+/// One line of a nomogram at height `row`. Labels that would collide go below it or aside, with a
+/// line to their tick; numbers are left out.
 std::string nomogram_line(Figure& figure, oc::Nomogram::Scale scale, int row, double stretch) {
   constexpr double points_per_letter = 1.35;
   std::ranges::sort(scale.ticks, {}, &oc::Nomogram::Tick::points);
@@ -35,15 +35,24 @@ std::string nomogram_line(Figure& figure, oc::Nomogram::Scale scale, int row, do
   const bool is_numeric = std::ranges::all_of(
       scale.ticks, [](const auto& tick) { return oc::io::parse_number(tick.label).has_value(); });
   std::array<double, 2> taken{-oc::infinity, -oc::infinity};
-  for (const auto& [label, points] : scale.ticks) {
+  for (const auto& [whole_label, points] : scale.ticks) {
+    constexpr std::size_t longest = 16;
+    const std::string label =
+        whole_label.size() > longest ? whole_label.substr(0, longest - 2) + "…" : whole_label;
     const double at = stretch * points;
     const double half = points_per_letter * (static_cast<double>(label.size()) + 0.6) / 2;
-    const bool below = at - half < taken[0] && (!is_numeric || &label == &scale.ticks.back().label);
-    if (at - half < taken.at(below ? 1 : 0) && is_numeric) continue;
-    const double start = is_numeric ? at - half : std::max(at - half, taken.at(below ? 1 : 0));
-    taken.at(below ? 1 : 0) = start + 2 * half;
-    script += concat("set label ", figure.text(label), " center font ',12' at ", real(start + half),
-                     ",", real(row + (below ? 0.3 : -0.3)), "\n");
+    const bool below =
+        at - half < taken[0] && (!is_numeric || &whole_label == &scale.ticks.back().label);
+    double& edge = taken.at(below ? 1 : 0);
+    if (at - half < edge && is_numeric) continue;
+    const double middle = std::min(std::max(at, edge + half), 106 - half);
+    const double side = below ? 1 : -1;
+    edge = middle + half;
+    script += concat("set label ", figure.text(label), " center font ',12' at ", real(middle), ",",
+                     real(row + 0.3 * side), "\n");
+    if (std::abs(middle - at) < 1) continue;
+    script += concat("set arrow from ", real(at), ",", row, " to ", real(middle), ",",
+                     real(row + 0.16 * side), " nohead linecolor rgb '#888888'\n");
   }
   return script;
 }

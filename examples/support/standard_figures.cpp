@@ -95,12 +95,15 @@ Figure performance_figure(const Study& study, const Results& results) {
 }
 
 std::vector<Figure> outcome_figures(const Study& study, const MethodResult& method) {
-  const oc::Vector held_out = method.nested.held_out_scores();
+  const oc::Indices once =
+      std::visit([](const auto& y) { return y.one_per_patient(); }, study.training.y);
+  const oc::Vector held_out = oc::detail::pick(method.nested.held_out_scores(), once);
   std::vector<Figure> figures{outcome_figure(
       {.name = "training",
        .title = "in the training cohort, cross-validated",
-       .caption = "Each patient is scored by a model that never saw them."},
-      study, study.training, held_out, oc::median(held_out), "the median of these scores")};
+       .caption = "Each patient counts once, and is scored by a model that never saw them."},
+      study, study.training.select_rows(once), held_out, oc::median(held_out),
+      "the median of these scores")};
   for (std::size_t k = 0; k < std::min(study.validation.size(), most_cohorts_drawn); ++k) {
     figures.push_back(
         outcome_figure({.name = concat("validation-", k + 1),
@@ -109,8 +112,9 @@ std::vector<Figure> outcome_figures(const Study& study, const MethodResult& meth
                        study, study.validation[k], method.validation[k].value_or(Scored{}).scores,
                        cutoff_of(method), "the training median"));
   }
-  if (std::holds_alternative<oc::Survival>(study.training.y))
+  if (std::holds_alternative<oc::Survival>(study.training.y)) {
     figures.push_back(forest_figure(study, method));
+  }
   return figures;
 }
 
@@ -120,8 +124,9 @@ oc::Names figure_names() {
   for (const std::string kind : {"survival", "scatter", "quartiles", "risk", "roc", "calibration",
                                  "variables", "multivariate", "subgroups", "nomogram"}) {
     names.push_back(kind + "-training");
-    for (std::size_t k = 1; k <= most_cohorts_drawn; ++k)
+    for (std::size_t k = 1; k <= most_cohorts_drawn; ++k) {
       names.push_back(concat(kind, "-validation-", k));
+    }
   }
   return names;
 }

@@ -50,8 +50,9 @@ class Joiner {
 oc::Scale scale_of(const oc::io::FeatureTable& table, const StudyOptions& options,
                    std::size_t block, const oc::Run& run) {
   const std::size_t given = options.scales.size();
-  if (given > 1 && given != options.expr.size())
+  if (given > 1 && given != options.expr.size()) {
     fail("--scale", "give one, or one for each --expr");
+  }
   const std::string word = given == 0 ? "auto" : options.scales[given == 1 ? 0 : block];
   if (word == "auto") return oc::guess_scale(table.values, run);
   if (word == "counts") return oc::Scale::counts;
@@ -102,6 +103,15 @@ void prepare_validation(GivenCohort& cohort, Study& study, bool align, const oc:
 
 }  // namespace
 
+Cohort Cohort::select_rows(const oc::Indices& rows) const {
+  Cohort part = *this;
+  part.x = x.select_rows(rows);
+  std::visit([&](auto& own) { own = own.select_rows(rows); }, part.y);
+  for (oc::Variable& variable : part.variables)
+    variable.values = oc::detail::pick(variable.values, rows);
+  return part;
+}
+
 Study load_study(const StudyOptions& options, const oc::Run& run) {
   GivenCohorts cohorts =
       options.expr.empty() ? simulate_cohorts(options.simulated, run) : read_cohorts(options, run);
@@ -124,8 +134,9 @@ Study load_study(const StudyOptions& options, const oc::Run& run) {
     oc::io::FeatureTable& table = training.blocks[b];
     oc::Names keep;
     for (const Index j : panel) {
-      if (std::cmp_equal(study.given.block(j), b))
+      if (std::cmp_equal(study.given.block(j), b)) {
         keep.push_back(table.values.features().name(j - first));
+      }
     }
     first += table.values.cols();
     study.to_log_scale.scales.push_back(scale_of(table, options, b, run));

@@ -56,6 +56,8 @@ struct Cohort {
   std::variant<oc::Continuous, oc::Survival> y;
   /// Those of the covariates and the compared columns that it has.
   std::vector<oc::Variable> variables{};
+
+  [[nodiscard]] Cohort select_rows(const oc::Indices& rows) const;
 };
 
 struct Study {

@@ -130,8 +130,9 @@ void keep_shared_features(Tables& training, const std::vector<Tables>& others, o
     for (const Tables& other : others) {
       const oc::Features shared =
           oc::io::features_among(other.blocks[b].values, block.features().names());
-      if (shared.cols() == 0)
+      if (shared.cols() == 0) {
         fail(other.blocks[b].file, "it has no features in common with ", file);
+      }
       block = block.select_named(shared.features().names());
     }
     if (block.cols() == before) continue;

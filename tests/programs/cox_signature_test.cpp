@@ -28,7 +28,7 @@ TEST_CASE("The risk score finds planted genes, and draws the paper's figures", "
   for (const std::string kind : {"survival", "quartiles", "risk", "roc", "calibration", "variables",
                                  "multivariate", "subgroups", "nomogram"}) {
     for (const std::string cohort : {"-training", "-validation-1"}) {
-      const std::string svg = space.text("out/figures/" + kind + cohort + ".svg");
+      const std::string svg = space.text(oc::detail::concat("out/figures/", kind, cohort, ".svg"));
       CHECK(space.text("out/report.html").find(svg.substr(svg.find("<svg"))) != std::string::npos);
     }
   }
@@ -78,4 +78,42 @@ TEST_CASE("On kidney, folds without genes are counted", "[data]") {
   CHECK(summary["screens"]["both"] == 3);
   CHECK(summary["folds_without_features"] == 2);
   check_contains(space.text("out/report.html"), {"Too few have radiation", "A nomogram"});
+}
+
+TEST_CASE("A score is set beside its covariates without them", "[programs]") {
+  const Workspace space;
+  simulate(space, "--heritability 0.9 --planted 1 --factors 0");
+  space.write("noise.txt", "gene001\ngene002\n");
+  const auto summary = risk_score(space, tables + survival + second_cohort + quick_hunt +
+                                             "--signature noise.txt --covariates true_score");
+  CHECK(summary["cross_validated"] > 0.8);
+  for (const auto& cohort : {summary["cross_validated_scores"], summary["validation"][0]}) {
+    CHECK(cohort["auc_at_horizon"] < 0.7);
+    CHECK(cohort["variables"][0]["auc_at_horizon"] > 0.9);
+    CHECK(cohort["brier_at_horizon"] < 0.15);
+  }
+}
+
+TEST_CASE("A validation cohort counts each patient once, in the training unit of time",
+          "[programs]") {
+  const Workspace space;
+  simulate(space);
+  space.write("one.txt", "gene007\n");
+  const auto name_patients = [&](const std::string& file, const std::string& stem,
+                                 Index samples_each) {
+    space.edit(file, file, [&](Index row, Index column, std::string& cell) {
+      if (column == 4)
+        cell = row == 0 ? "patient" : stem + std::to_string((row - 1) / samples_each);
+    });
+  };
+  name_patients("clinical.tsv", "t", 2);
+  name_patients("validation-clinical.tsv", "v", 4);
+  const std::string flags = tables + survival + second_cohort + quick_hunt +
+                            "--signature one.txt --patient patient --compare trait";
+  const auto summary = risk_score(space, flags);
+  CHECK(summary["validation"][0]["samples"] == 20);
+  CHECK(summary["cross_validated_scores"]["variables"][0]["samples"] == 50);
+  space.edit("validation-clinical.tsv", "validation-clinical.tsv", set_cell(1, 1, "900"));
+  CHECK_FALSE(space.run("cox-signature " + flags));
+  check_contains(space.said(), {"same unit"});
 }

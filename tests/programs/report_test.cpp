@@ -6,8 +6,9 @@ namespace {
 
 Names files_in(const std::filesystem::path& folder) {
   Names names;
-  for (const auto& entry : std::filesystem::directory_iterator(folder))
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     names.push_back(entry.path().filename());
+  }
   std::ranges::sort(names);
   return names;
 }

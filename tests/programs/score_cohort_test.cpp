@@ -166,8 +166,9 @@ TEST_CASE("A validation that only the covariate earns is not the signature's", "
   simulate(space, "--heritability 0.9");
   // In training the covariate is weak. In validation it is perfect, and the features are noise.
   space.edit("clinical.tsv", "clinical.tsv", [](Index row, Index column, std::string& cell) {
-    if (row > 0 && column == 5)
+    if (row > 0 && column == 5) {
       cell = std::to_string(std::stod(cell) + 3 * oc::Random(row).normal());
+    }
   });
   space.edit("validation-expression.tsv", "validation-expression.tsv",
              [](Index row, Index column, std::string& cell) {

@@ -61,6 +61,11 @@ TEST_CASE("Screens find planted genes, and nothing in noise", "[screen]") {
   std::ranges::sort(found);
   CHECK(found == planted.planted);
 
+  CHECK(oc::Significant{oc::MedianLogRank{}, 1.0}
+            .fit(vec({0, 1, 1, 1}), oc::Survival({1, 2, 3, 4}, {1, 1, 1, 1}), {})
+            .selected()
+            .size() == 1);
+
   const auto noise = oc::simulate_cohort({.samples = 100, .features = 500, .heritability = 0});
   const auto nested = oc::cross_validate(screens | oc::VariableHunting{} | oc::Cox{}, noise.x,
                                          noise.survival, oc::KFold{.folds = 3});

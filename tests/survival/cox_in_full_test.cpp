@@ -76,6 +76,15 @@ TEST_CASE("Firth's penalty gives a finite estimate and a profile interval", "[su
   CHECK(gap(vec({fit.terms[0].coefficient.value, term.coefficient.value, term.coefficient.lower,
                  term.coefficient.upper, term.p_value}),
             tied::value("firth")) < 1e-6);
+  check_refused(
+      [&] { oc::cox_ph(x, y.grouped_by(Vector(tied::value("patient"))), {.firth = true}); },
+      {"repeated patients"});
+  // Where a plain fit exists, the penalty hardly moves the test of drift.
+  const auto drift = [&](bool firth) {
+    return oc::test_proportional_hazards(oc::cox_ph(x, tied::y(), {.firth = firth}), x, tied::y())
+        .global.statistic;
+  };
+  CHECK(gap(drift(true), drift(false)) < 0.05);
   const oc::Survival apart({1, 2, 3, 4, 5, 6}, {1, 1, 1, 0, 0, 0});
   CHECK(oc::cox_ph(vec({0, 0, 0, 1, 1, 1}), apart, {.firth = true}).terms[0].coefficient.upper <
         0.5);

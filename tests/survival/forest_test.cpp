@@ -58,8 +58,9 @@ TEST_CASE("With all cuts, each node takes the split with the largest log-rank st
     }
     const Index column = forest.columns[nodes[k].feature];
     CHECK(gap(statistic(column, nodes[k].value), best) < 1e-5);
-    for (const Index i : members[k])
+    for (const Index i : members[k]) {
       members[nodes[k].left + (x(i, column) > nodes[k].value ? 1 : 0)].push_back(i);
+    }
   }
 }
 

@@ -67,3 +67,20 @@ TEST_CASE("A score is set beside a variable on the samples that have it", "[surv
   rare.values.head(40).setConstant(oc::undefined);
   CHECK(oc::usable_together({rare, weight}, y).size() == 1);
 }
+
+TEST_CASE("A level without events among the complete samples stays out of a joint model",
+          "[survival]") {
+  const oc::Survival y = tied::y();
+  oc::Variable grade{"grade", tied::x().col(1), {"G2", "G3", "G1"}};
+  oc::Variable size{"size", tied::x().col(0)};
+  for (Index i = 0; i < 12; ++i) {
+    grade.values[i] = 2;
+    if (y.event()[i] == 1) size.values[i] = oc::undefined;
+  }
+  const oc::JointModel joint = oc::joint_model(oc::usable_together({grade, size}, y), y);
+  CHECK(joint.rows == oc::index_range(12, 36));
+  CHECK_FALSE(joint.is_penalised);
+
+  const oc::Variable top{"top", Vector::LinSpaced(20, 0, 19).cwiseMin(7)};
+  CHECK(oc::as_factor(top).levels == Names{"up to 6", "above 6"});
+}

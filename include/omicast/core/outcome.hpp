@@ -82,6 +82,16 @@ class Grouped {
     return groups_.empty() ? index_range(0, self().size()) : groups_;
   }
 
+  /// The first sample of each patient.
+  [[nodiscard]] Indices one_per_patient() const {
+    const Indices patients = groups();
+    Indices rows;
+    for (Index i = 0; i < std::ssize(patients); ++i) {
+      if (patients[i] == std::ssize(rows)) rows.push_back(i);
+    }
+    return rows;
+  }
+
   [[nodiscard]] Derived select_rows(const Indices& rows) const {
     check_indices("select_rows", "rows", rows, self().size());
     const Derived selected = self().values_at(rows);

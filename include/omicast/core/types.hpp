@@ -78,9 +78,9 @@ inline Indices without_repeats(Indices indices) {
 }
 
 /// The one rule for ties: times that differ only by rounding are the same time.
-inline bool is_later(double time, double other) {
+inline bool is_later(double a, double b) {
   constexpr double relative_tolerance = 1.5e-8;
-  return time > other && (time == infinity || time - other > relative_tolerance * std::abs(time));
+  return a > b && (a == infinity || a - b > relative_tolerance * std::abs(a));
 }
 
 inline Index ceil_div(Index total, Index part) { return (total + part - 1) / part; }

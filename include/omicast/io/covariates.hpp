@@ -36,7 +36,7 @@ class CovariateCoding {
       }
       Index count = 0;
       for (auto& [text, level] : covariate.levels) level.number = count++;
-      if (count > std::min(most_levels, training.rows() / 2)) {
+      if (count > std::clamp<Index>(training.rows() / 2, 10, most_levels)) {
         detail::fail(training.file(), "column '", name, "' has ", count, " different texts among ",
                      training.rows(), " samples, too many for a factor");
       }
@@ -49,8 +49,9 @@ class CovariateCoding {
     std::vector<Features> parts{Matrix(table.rows(), 0)};
     for (const Covariate& covariate : covariates_) {
       const Variable own = variable(covariate, table);
-      if (own.levels.empty())
+      if (own.levels.empty()) {
         parts.push_back(Features::owning(own.values).with_feature_names({own.name}));
+      }
       for (Index level = 1; level < std::ssize(own.levels); ++level) {
         Vector indicator = own.values.unaryExpr([&](double value) {
           return is_defined(value) ? static_cast<double>(value == static_cast<double>(level))

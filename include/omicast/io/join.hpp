@@ -53,8 +53,9 @@ inline void report_match(const MatchedTable& match, const Indices& kept,
   const Axis& samples = match.table.values.samples();
   std::set<std::string> patients;
   for (const Index i : kept) {
-    if (const auto barcode = io::parse_barcode(samples.name(i)))
+    if (const auto barcode = io::parse_barcode(samples.name(i))) {
       patients.insert(barcode->patient());
+    }
   }
   const std::set<Index> matched(match.samples.begin(), match.samples.end());
   std::map<std::string, Names> left_out;

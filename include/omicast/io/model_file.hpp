@@ -76,11 +76,11 @@ inline Fields parse_model_text(const std::string& text, std::string_view file) {
   detail::FieldsBuilder builder;
   const bool parsed = detail::Json::sax_parse(text, &builder);
   const std::string problem = builder.problem();
-  const Fields fields = std::move(builder).root();
+  Fields fields = std::move(builder).root();
   if (!fields.has("format") && (parsed || text.find(detail::model_format) == std::string::npos)) {
     detail::fail(file, "it is not an omicast model file");
   }
-  return detail::in_model_file(file, [&] {
+  detail::in_model_file(file, [&] {
     if (fields.has("version") && fields.number("version") > model_format_version) {
       throw InputError(detail::concat("it has format version ", fields.number("version"),
                                       " and this omicast reads up to version ",
@@ -91,8 +91,8 @@ inline Fields parse_model_text(const std::string& text, std::string_view file) {
         fields.text("checksum") != detail::checksum_of(fields)) {
       throw InputError("it is damaged or was edited, for its checksum does not match");
     }
-    return fields;
   });
+  return fields;
 }
 
 inline Fields read_model_file(const std::filesystem::path& path) {

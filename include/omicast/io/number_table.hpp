@@ -99,8 +99,9 @@ struct ParsedRows {
 
   [[nodiscard]] Index numbers_in(Index column) const {
     Index count = 0;
-    for (Index i = 0; i < std::ssize(names); ++i)
+    for (Index i = 0; i < std::ssize(names); ++i) {
       count += is_defined(store->row(i)[column]) ? 1 : 0;
+    }
     return count;
   }
 };

@@ -169,13 +169,15 @@ class SignatureValues {
     const std::string lacking =
         concat(files_, ": it lacks ", absent_.size(), " of the signature's ", x.cols(),
                " features: ", list_names(absent_, 100));
-    if (is_too_many(static_cast<double>(absent_.size()), allowed))
+    if (is_too_many(static_cast<double>(absent_.size()), allowed)) {
       throw io::MissingFeatures(lacking);
+    }
     if (!absent_.empty()) notes.push_back(lacking + ". They count as their training means.");
 
     Vector missing = Vector::Zero(x.rows());
-    for (Index j = 0; j < x.cols(); ++j)
+    for (Index j = 0; j < x.cols(); ++j) {
       missing += x.column(j).array().isNaN().cast<double>().matrix();
+    }
     Index worst = 0;
     if (is_too_many(missing.maxCoeff(&worst), std::max(allowed, allowed_gaps))) {
       const Vector values = transposed(x.select_rows({worst}));
@@ -241,8 +243,9 @@ inline CohortScores score_cohort(const ScoringModel& model, const std::vector<Nu
   result.missing = signature.count_missing(options.allow_missing, model.gap_share, result.notes);
   std::vector<Features> parts = signature.filled();
   for (std::size_t k = 0; k < chosen.size() && !options.trust_scale; ++k) {
-    if (!options.align)
+    if (!options.align) {
       detail::check_scale(cohort.tables[k], chosen[k].wanted->profile, result, run);
+    }
     detail::check_extremes(parts[k], chosen[k].wanted->profile, result);
   }
   if (has_covariates && cohort.clinical) {

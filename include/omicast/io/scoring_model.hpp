@@ -106,8 +106,9 @@ inline io::ModelTable claim_inputs(io::TableScale table, const Axis& trained_on,
 
   const Indices others = complement(columns, table.profile.names.size());
   const Index witnesses = inputs.empty() ? 0 : std::min(most_witnesses, std::ssize(others));
-  for (Index k = 0; k < witnesses; ++k)
+  for (Index k = 0; k < witnesses; ++k) {
     columns.push_back(others[k * std::ssize(others) / witnesses]);
+  }
   table.profile = {table.profile.names.select(columns), pick(table.profile.features, columns)};
   if (inputs.empty()) table.normalization.reset();
   return {std::move(table), std::move(inputs)};
@@ -146,6 +147,7 @@ inline Fields fields_of(const ScoringModel& model) {
   for (const Fields::Field& field : predictor.all()) fields.add(field);
   if (is_defined(model.cutoff)) fields.set("cutoff", model.cutoff);
   std::vector<Fields> tables;
+  tables.reserve(model.tables.size());
   for (const ModelTable& table : model.tables) tables.push_back(detail::save_table(table));
   return fields.set("gap_share", model.gap_share)
       .set("clinical_columns", model.coding.save())

@@ -123,9 +123,10 @@ inline void check_covariate_units(std::string_view where, const Features& covari
     // A ratio says something only of an amount that keeps well away from 0, such as age.
     const bool ratio_is_off = known.median > 2 * known.sd && (own > another_unit * known.median ||
                                                               own < known.median / another_unit);
-    if (is_indicator || known.sd == 0 ||
-        !(ratio_is_off || std::abs(own - known.median) > far * known.sd))
+    const bool is_off = ratio_is_off || std::abs(own - known.median) > far * known.sd;
+    if (is_indicator || known.sd == 0 || !is_off) {
       continue;
+    }
     detail::fail(where, "the covariate ", covariates.features().describe(j), " is at ", own,
                  ", and was at ", known.median, " in training; is it in another unit?");
   }

@@ -43,8 +43,9 @@ struct KernelBlup {
     const MixedModel model(kernel.select(rows), y, x.select_columns(x.covariate_columns()));
     MixedFit estimates = reml(model, likelihood, run);
     Vector weights = Vector::Zero(kernel.size());
-    for (Index i = 0; i < x.rows(); ++i)
+    for (Index i = 0; i < x.rows(); ++i) {
       weights[rows[i]] += estimates.lambda * estimates.weights[i];
+    }
     KernelScores scores{detail::ab(kernel.matrix(), weights), detail::fixed_part(x, estimates)};
     return {std::move(scores), std::move(estimates)};
   }

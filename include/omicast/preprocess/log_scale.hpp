@@ -68,8 +68,9 @@ inline ValueSurvey survey_values(const Features& x, const Run& run) {
 inline Scale guess_scale(const Features& x, const Run& run = {}) {
   constexpr Index fewest_genes = 100;
   const detail::ValueSurvey values = detail::survey_values(x, run);
-  if (values.has_negatives || values.largest < std::max(1000.0, 20 * values.typical))
+  if (values.has_negatives || values.largest < std::max(1000.0, 20 * values.typical)) {
     return Scale::log;
+  }
   const bool are_counts =
       values.whole_share > 0.5 || (values.zero_share > 0.01 && values.mean_total > 3e6);
   return x.cols() >= fewest_genes && are_counts ? Scale::counts : Scale::linear;

@@ -29,8 +29,9 @@ inline Vector log_rank_screen(const Features& x, const Survival& y, const Run& r
       const auto all = static_cast<double>(step.end);
       const auto events = static_cast<double>(step.events);
       excess -= events / all * high;
-      if (all > 1)
+      if (all > 1) {
         variance += events * (all - events) / (all * all * (all - 1)) * high * (all - high);
+      }
     }
     z.segment(genes.first, genes.count) =
         (variance > 0).select(excess / variance.sqrt(), undefined).head(genes.count);

@@ -21,6 +21,7 @@ struct Discoveries : Selection {
 };
 
 /// Keeps the features that a test finds below a false discovery rate, best first. That may be none.
+/// A rate of 1 keeps all, even those without a test.
 template <class Test>
 struct Significant {
   Test test{};
@@ -34,8 +35,9 @@ struct Significant {
     detail::check_size("Significant", "p-values", p_values.size(), x.cols());
     for (const Index j : x.covariate_columns()) p_values[j] = undefined;
     Vector rates = benjamini_hochberg(p_values);
-    Indices found = rising_order(p_values);
-    std::erase_if(found, [&](Index j) { return fdr < 1 && rates[j] >= fdr; });
+    Indices found = rising_order(p_values.array().isNaN().select(infinity, p_values));
+    if (fdr < 1)
+      std::erase_if(found, [&](Index j) { return !is_defined(rates[j]) || rates[j] >= fdr; });
     return {Selection(x, std::move(found)), std::move(p_values), std::move(rates)};
   }
 };

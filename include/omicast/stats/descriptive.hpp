@@ -77,8 +77,9 @@ inline Vector bins_of(const Vector& values, const Vector& cuts) {
 inline Vector equal_cuts(const Vector& values, Index groups) {
   detail::check_at_least("equal_cuts", "groups", groups, 1);
   Vector cuts(groups - 1);
-  for (Index k = 1; k < groups; ++k)
+  for (Index k = 1; k < groups; ++k) {
     cuts[k - 1] = quantile(values, static_cast<double>(k) / static_cast<double>(groups));
+  }
   return cuts;
 }
 

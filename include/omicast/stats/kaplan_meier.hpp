@@ -60,9 +60,9 @@ struct SurvivalCurve {
 };
 
 /// With `entry` times, a sample is at risk only after its own.
-inline SurvivalCurve kaplan_meier(const Survival& y, Vector entry = {}) {
+inline SurvivalCurve kaplan_meier(const Survival& y, const Vector& entry = {}) {
   detail::check_entry("kaplan_meier", y, entry);
-  std::sort(entry.begin(), entry.end());
+  const Indices entrants = rising_order(entry);
   Index entered = 0;
   double hazard_variance = 0;
   SurvivalCurve curve;
@@ -70,7 +70,8 @@ inline SurvivalCurve kaplan_meier(const Survival& y, Vector entry = {}) {
   double log_variance = 0;
   double hazard = 0;
   for (const Survival::Tie& tie : y.ties()) {
-    while (entered < entry.size() && detail::is_later(tie.time, entry[entered])) ++entered;
+    while (entered < entry.size() && detail::is_later(tie.time, entry[entrants[entered]]))
+      ++entered;
     const Index present = tie.at_risk - (entry.size() - entered);
     const auto at_risk = static_cast<double>(present);
     const auto events = static_cast<double>(tie.events);

@@ -30,8 +30,9 @@ struct BaselineHazard {
     Matrix curves(scores.size(), at.size());
     for (Index t = 0; t < at.size(); ++t) {
       const double level = log_at(at[t]);
-      for (Index i = 0; i < scores.size(); ++i)
+      for (Index i = 0; i < scores.size(); ++i) {
         curves(i, t) = std::exp(-std::exp(level + scores[i]));
+      }
     }
     return curves;
   }

@@ -20,32 +20,55 @@ struct JointModel {
   Features x{};
   std::vector<Factor> factors{};
   CoxFit fit{};
-  /// Firth's penalty steps in where an estimate would be infinite.
+  /// Firth's penalty steps in where an estimate would be infinite, unless patients recur.
   bool is_penalised = false;
 };
 
-/// The variables that can share one model. Levels of fewer than five samples become missing, and
-/// variables are dropped, the one with most gaps first, until half of the events are left.
-inline std::vector<Variable> usable_together(std::vector<Variable> variables, const Survival& y) {
-  constexpr Index fewest_in_level = 5;
+namespace detail {
+
+/// 1 for the samples that have all the variables, and else 0.
+inline Vector are_complete(const std::vector<Variable>& variables, Index size) {
+  Vector sum = Vector::Zero(size);
+  for (const Variable& variable : variables) {
+    check_size("usable_together", "values", variable.values.size(), size);
+    sum += variable.values;
+  }
+  return sum.array().isFinite().cast<double>();
+}
+
+/// Makes missing one level that has no event, or under five samples, among the complete ones.
+inline bool drop_a_thin_level(std::vector<Variable>& variables, const Survival& y) {
+  constexpr double fewest = 5;
+  const Vector complete = are_complete(variables, y.size());
   for (Variable& variable : variables) {
-    detail::check_size("usable_together", "values", variable.values.size(), y.size());
     for (int level = 0; level < std::ssize(variable.levels); ++level) {
-      const auto has_level = variable.values.array() == level;
-      if (has_level.count() < fewest_in_level)
-        variable.values = has_level.select(undefined, variable.values);
+      const Vector members = (variable.values.array() == level).select(complete, 0);
+      if (members.sum() == 0 || (members.sum() >= fewest && members.dot(y.event()) > 0)) continue;
+      variable.values = (variable.values.array() == level).select(undefined, variable.values);
+      return true;
     }
   }
-  const auto events_with = [&](const Vector& values) {
-    return values.array().isNaN().select(0, y.event()).sum();
+  return false;
+}
+
+}  // namespace detail
+
+/// The variables that can share one model. Levels too thin for an estimate become missing, and
+/// variables are dropped, the one that costs most events first, until half of the events are left.
+inline std::vector<Variable> usable_together(std::vector<Variable> variables, const Survival& y) {
+  const auto thinned = [&](std::vector<Variable> some) {
+    while (detail::drop_a_thin_level(some, y)) {
+    }
+    return some;
   };
-  while (true) {
-    Vector sum = Vector::Zero(y.size());
-    for (const Variable& variable : variables) sum += variable.values;
-    if (2 * events_with(sum) >= y.event().sum()) return variables;
+  const auto events_with = [&](const std::vector<Variable>& some) {
+    return detail::are_complete(thinned(some), y.size()).dot(y.event());
+  };
+  while (2 * events_with(variables) < y.event().sum()) {
     variables.erase(std::ranges::min_element(
-        variables, {}, [&](const Variable& own) { return events_with(own.values); }));
+        variables, {}, [&](const Variable& own) { return events_with({own}); }));
   }
+  return thinned(std::move(variables));
 }
 
 /// A factor is measured from its commonest level. The fit has no terms if too few samples or no
@@ -83,7 +106,7 @@ inline JointModel joint_model(const std::vector<Variable>& variables, const Surv
   const Survival outcome = y.select_rows(model.rows);
   if (outcome.events() == 0 || outcome.size() <= std::max<Index>(width, 1)) return model;
   model.fit = cox_ph(model.x, outcome);
-  model.is_penalised = !model.fit.is_finite();
+  model.is_penalised = !model.fit.is_finite() && !model.fit.is_robust;
   if (model.is_penalised) model.fit = cox_ph(model.x, outcome, {.firth = true});
   return model;
 }
@@ -96,7 +119,7 @@ inline Variable as_factor(Variable variable) {
   const detail::Strata distinct("as_factor", present, present.size());
   Vector cuts = Eigen::Map<const Vector>(distinct.labels().data(), distinct.count());
   if (distinct.count() > few) {
-    cuts = equal_cuts(present, 2);
+    cuts = equal_cuts(present, 2).cwiseMin(cuts[distinct.count() - 2]).eval();
     variable.levels = {detail::concat("up to ", cuts[0]), detail::concat("above ", cuts[0])};
   } else {
     for (const double value : cuts) variable.levels.push_back(detail::concat(value));
@@ -104,6 +127,20 @@ inline Variable as_factor(Variable variable) {
   variable.values =
       variable.values.array().isNaN().select(undefined, bins_of(variable.values, cuts));
   return variable;
+}
+
+/// What a Cox model's last terms, which are these covariates, add to its score, less what they add
+/// for the mean patient of `training`.
+inline Vector covariate_part(const CoxFit& fit, const Features& covariates,
+                             const Features& training) {
+  detail::check_size("covariate_part", "columns", training.cols(), covariates.cols());
+  detail::check_at_least("covariate_part", "the number of terms", fit.risk.coefficients.size(),
+                         covariates.cols());
+  const Vector coefficients = fit.risk.coefficients.tail(covariates.cols());
+  Vector part = Vector::Zero(covariates.rows());
+  for (Index j = 0; j < covariates.cols(); ++j)
+    part.array() += coefficients[j] * (covariates.column(j).array() - training.column(j).mean());
+  return part;
 }
 
 struct Subgroup {

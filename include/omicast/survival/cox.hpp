@@ -106,8 +106,9 @@ inline Matrix sandwich(const PartialLikelihood& likelihood, const CoxIterate& la
                        const Indices& groups) {
   const Matrix scores = weighted_scores(likelihood, likelihood.state(last.beta));
   Matrix sums = Matrix::Zero(scores.rows(), std::ranges::max(groups) + 1);
-  for (Index k = 0; k < scores.cols(); ++k)
+  for (Index k = 0; k < scores.cols(); ++k) {
     sums.col(groups[likelihood.sets().order()[k]]) += scores.col(k);
+  }
   const Matrix influence = ab(last.covariance.inverse, sums);
   return abt(influence, influence);
 }
@@ -118,8 +119,9 @@ inline std::vector<BaselineHazard> baseline_hazards(const CoxProblem& problem, c
   const PartialLikelihood::State state = likelihood.state(beta);
   const Vector origins = atb(likelihood.origins(), beta);
   std::vector<BaselineHazard> baselines;
-  for (const double label : problem.strata().labels())
+  for (const double label : problem.strata().labels()) {
     baselines.push_back({.stratum = label, .end = 0});
+  }
   for (Index i = 0; i < y.size(); ++i) {
     double& end = baselines[problem.strata().of(i)].end;
     end = std::max(end, y.time()[i]);
@@ -157,8 +159,12 @@ inline void use_profile(CoxTerm& term, const CoxSolver& solver, const CoxIterate
 /// Cox's proportional-hazards regression on all columns of `x`.
 inline CoxFit cox_ph(const Features& x, const Survival& y, const CoxOptions& options = {},
                      const Run& run = {}) {
-  if (options.firth && options.robust.value_or(false)) {
-    detail::fail("cox_ph", "Firth's penalty has no robust variance; ask for one of the two");
+  detail::check_cohort("cox_ph", x, y);
+  const bool is_robust = options.robust.value_or(detail::needs_robust_variance(y, options.weights));
+  if (options.firth && is_robust) {
+    detail::fail("cox_ph",
+                 "Firth's penalty has no robust variance, which repeated patients or fractional "
+                 "weights need; set robust to false to take the samples as independent");
   }
   CoxFit fit{
       .design = {options.ties, options.strata, options.weights, options.offset, options.entry}};
@@ -171,8 +177,7 @@ inline CoxFit cox_ph(const Features& x, const Survival& y, const CoxOptions& opt
   fit.null_log_likelihood = first.at.log_likelihood;
   fit.log_likelihood = last.at.log_likelihood;
   fit.baselines = detail::baseline_hazards(problem, y, last.beta);
-  fit.is_robust =
-      !options.firth && options.robust.value_or(detail::needs_robust_variance(y, options.weights));
+  fit.is_robust = is_robust;
   fit.covariance = fit.is_robust ? detail::sandwich(problem.likelihood(), last, y.groups())
                                  : last.covariance.inverse;
   const Matrix precision =
@@ -214,7 +219,9 @@ struct Cox {
   bool firth = false;
 
   [[nodiscard]] CoxFit fit(const Features& x, const Survival& y, const Run& run) const {
-    return cox_ph(x, y, {.ties = ties, .firth = firth}, run);
+    return cox_ph(
+        x, y, {.ties = ties, .robust = firth ? std::optional(false) : std::nullopt, .firth = firth},
+        run);
   }
 };
 

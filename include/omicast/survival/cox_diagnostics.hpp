@@ -110,16 +110,18 @@ inline ProportionalHazardsTest test_proportional_hazards(
   const auto state = likelihood.state(detail::scaled_coefficients(where, fit, problem));
   const Vector times = detail::step_times(likelihood.sets(), y, fit.design.entry, scale);
 
-  Vector weights(y.events());
+  Matrix weights(y.events(), 2);
   likelihood.for_each_step([&](Index s, const detail::RiskSets::Step& step, Index event) {
-    weights.segment(event, step.events) =
-        times[s] * likelihood.weights().segment(step.end - step.events, step.events);
+    weights.col(0).segment(event, step.events) =
+        likelihood.weights().segment(step.end - step.events, step.events);
+    weights.col(1).segment(event, step.events) =
+        times[s] * weights.col(0).segment(event, step.events);
   });
   Indices kept = index_range(0, x.cols());
   std::erase_if(kept, [&](Index j) { return fit.terms[j].status != CoxTerm::Status::estimated; });
-  const Vector all =
-      detail::ab(detail::schoenfeld_columns(likelihood, likelihood.event_means(state)), weights);
-  const Vector score = detail::pick(all, kept);
+  const Matrix scores = detail::pick_block(
+      detail::ab(detail::schoenfeld_columns(likelihood, likelihood.event_means(state)), weights),
+      kept, {0, 1});
   const auto information = [&](const Vector& factors) {
     return detail::pick_block(
         likelihood.information(state, likelihood.expected_events(state, factors), factors), kept,
@@ -127,8 +129,10 @@ inline ProportionalHazardsTest test_proportional_hazards(
   };
   const Matrix cross = information(times);
   Matrix variance = information(times.array().square());
-  detail::add_ab(variance, cross,
-                 detail::ab(detail::partial_inverse(information({})).inverse, cross), -1);
+  const Matrix regression = detail::ab(cross, detail::partial_inverse(information({})).inverse);
+  detail::add_ab(variance, regression, cross, -1);
+  // At a penalised estimate the model's own gradient is not 0, and is no sign of drift.
+  const Vector score = scores.col(1) - detail::ab(regression, scores.col(0));
 
   ProportionalHazardsTest test{std::vector<ChiSquaredTest>(x.cols())};
   for (Index k = 0; k < score.size(); ++k) {

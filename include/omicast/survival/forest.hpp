@@ -55,9 +55,10 @@ struct ForestModel : TreeEnsemble {
     const Indices order = rising_order(at);
     // An event counts at a time if more event times are at or after it than after that time.
     Indices after;
-    for (const double time : at)
+    for (const double time : at) {
       after.push_back(
           std::ranges::count_if(times, [&](double own) { return detail::is_later(own, time); }));
+    }
     const Matrix values = values_of(x);
     Matrix sums = Matrix::Zero(at.size(), x.rows());
     for (std::size_t t = 0; t < trees.size(); ++t) {
@@ -67,13 +68,15 @@ struct ForestModel : TreeEnsemble {
         auto [first, last] = history.ranges[node];
         double level = start;
         for (const Index k : order) {
-          for (; last > first && history.hazards[last - 1].later_times > after[k]; --last)
+          for (; last > first && history.hazards[last - 1].later_times > after[k]; --last) {
             level = next(level, history.hazards[last - 1].share);
+          }
           curves(k, node) = detail::is_later(at[k], end) ? undefined : level;
         }
       }
-      for (Index i = 0; i < x.rows(); ++i)
+      for (Index i = 0; i < x.rows(); ++i) {
         sums.col(i) += curves.col(trees[t].leaf([&](Index k) { return values(i, k); }));
+      }
     }
     return sums.transpose() / static_cast<double>(trees.size());
   }
@@ -110,8 +113,9 @@ struct SurvivalForest {
     model.histories.resize(trees);
     parallel_chunks(trees, trees_per_task, run, [&](Index first, Index count) {
       detail::TreeGrower grower(cohort, rules);
-      for (Index t = first; t < first + count; ++t)
+      for (Index t = first; t < first + count; ++t) {
         std::tie(model.trees[t], model.histories[t]) = grower.grow(Random(run.seed, t));
+      }
     });
     look_up_cuts(model, x.select_rows(cohort.samples));
     summarize(model, y);

@@ -49,8 +49,9 @@ class Permuter {
     double rise = 0;
     for (const auto& [b, trees] : trees_by_block) {
       Vector scores = blocks_[b].scores;
-      for (const Index t : without_repeats(trees))
+      for (const Index t : without_repeats(trees)) {
         permute(t, is_permuted, blocks_[b].counts, scores);
+      }
       rise += prediction_error(y_, scores) - blocks_[b].error;
     }
     return rise / static_cast<double>(blocks_.size());

@@ -76,8 +76,9 @@ inline std::vector<Nomogram::Scale> score_scales(const LinearModel& model, const
                                                  const std::vector<Factor>& factors) {
   check_indices("nomogram", "the model's columns", model.columns, x.cols());
   Vector coefficients = Vector::Zero(x.cols());
-  for (Index k = 0; k < model.coefficients.size(); ++k)
+  for (Index k = 0; k < model.coefficients.size(); ++k) {
     coefficients[model.columns[k]] += model.coefficients[k];
+  }
   std::vector<const Factor*> factor_of(x.cols());
   for (const Factor& factor : factors) {
     check_indices("nomogram", "a factor's columns", factor.columns, x.cols());
@@ -91,8 +92,9 @@ inline std::vector<Nomogram::Scale> score_scales(const LinearModel& model, const
     Vector values = x.column(j);
     x.check_finite("nomogram", j, values);
     const Factor* factor = factor_of[j];
-    if (factor == nullptr)
+    if (factor == nullptr) {
       scales.push_back(numeric_scale(x.features().name(j), values, coefficients[j]));
+    }
     if (factor == nullptr || std::ranges::count(done, factor) > 0) continue;
     done.push_back(factor);
     scales.push_back({factor->name, {{factor->levels.front(), 0}}});
@@ -127,8 +129,9 @@ inline Nomogram nomogram(const LinearModel& model, const Features& x,
   for (const double probability :
        {0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99}) {
     const double points = result.total_points(score_of(probability));
-    if (points >= 0 && points <= result.most_points)
+    if (points >= 0 && points <= result.most_points) {
       result.outcome.ticks.push_back({concat(probability), points});
+    }
   }
   return result;
 }
@@ -140,8 +143,9 @@ inline Nomogram cox_nomogram(const CoxFit& fit, const Features& x, double horizo
                              const std::vector<Factor>& factors = {}) {
   constexpr std::string_view where = "cox_nomogram";
   if (!fit.is_finite()) detail::fail(where, "an estimate is not finite; fit with Firth's penalty");
-  if (fit.baselines.size() != 1 || fit.design.offset.size() > 0)
+  if (fit.baselines.size() != 1 || fit.design.offset.size() > 0) {
     detail::fail(where, "the model has strata or an offset");
+  }
   const double log_hazard = fit.baselines.front().log_at(horizon);
   if (!std::isfinite(log_hazard)) {
     detail::fail(where, "the horizon is ", horizon, "; it must lie between the first event, at ",

@@ -25,8 +25,9 @@ struct Tree {
   template <class ValueOf>
   [[nodiscard]] Index leaf(const ValueOf& value_of) const {
     Index at = 0;
-    while (!nodes[at].is_leaf())
+    while (!nodes[at].is_leaf()) {
       at = nodes[at].left + (value_of(nodes[at].feature) > nodes[at].value ? 1 : 0);
+    }
     return at;
   }
 };
@@ -83,12 +84,14 @@ struct TreeEnsemble {
       const Index size = std::ssize(features);
       const Indices lefts = saved.indices("left", std::max<Index>(size - 1, 1));
       const Vector values = saved.numbers("value", size);
-      if (size == 0 || std::ssize(lefts) != size)
+      if (size == 0 || std::ssize(lefts) != size) {
         Fields::refuse("left", "must have a number for each node");
+      }
       Tree& tree = ensemble.trees.emplace_back();
       for (Index k = 0; k < size; ++k) {
-        if (lefts[k] != 0 && (lefts[k] <= k || ensemble.columns.empty()))
+        if (lefts[k] != 0 && (lefts[k] <= k || ensemble.columns.empty())) {
           Fields::refuse("left", "does not describe a tree");
+        }
         tree.nodes.push_back({static_cast<std::int32_t>(features[k]),
                               static_cast<std::int32_t>(lefts[k]), values[k]});
       }

@@ -25,6 +25,8 @@ struct VariableHunting {
   double feature_share = 0.2;
   /// Of the patients with an event, and of those without.
   double patient_share = 0.8;
+  /// Limits the panel, since a regression on more would hardly be determined.
+  Index events_per_feature = 5;
 
   [[nodiscard]] Hunt fit(const Features& x, const Survival& y, const Run& run) const {
     constexpr std::string_view where = "VariableHunting";
@@ -55,7 +57,8 @@ struct VariableHunting {
         detail::pick(omics, rising_order(-importance.array().isNaN().select(0, importance)));
     Indices panel =
         detail::pick(by_importance, rising_order(-detail::pick(frequency, by_importance)));
-    panel.resize(std::min(detail::ceil_div(total, repeats), y.events()));
+    panel.resize(std::min(detail::ceil_div(total, repeats),
+                          std::max<Index>(y.events() / std::max<Index>(events_per_feature, 1), 1)));
     const auto count = static_cast<double>(repeats);
     return {Selection(x, std::move(panel)), frequency / count, static_cast<double>(total) / count};
   }
@@ -94,8 +97,9 @@ struct VariableHunting {
     std::array<double, 2> wanted{};
     for (const int event : has_event) wanted.at(event) += patient_share;
     std::vector<bool> is_drawn(has_event.size());
-    for (const Index patient : random.permutation(std::ssize(has_event)))
+    for (const Index patient : random.permutation(std::ssize(has_event))) {
       is_drawn[patient] = wanted.at(has_event[patient])-- > 1e-6;
+    }
     Indices rows = index_range(0, y.size());
     std::erase_if(rows, [&](Index i) { return !is_drawn[groups[i]]; });
     return rows;
@@ -106,8 +110,9 @@ struct VariableHunting {
     constexpr Index fewest = 5;
     constexpr double least_weight = 1e-9;
     Vector arrivals(importance.size());
-    for (Index j = 0; j < arrivals.size(); ++j)
+    for (Index j = 0; j < arrivals.size(); ++j) {
       arrivals[j] = random.exponential() / std::fmax(importance[j], least_weight);
+    }
     Indices drawn = rising_order(arrivals);
     const auto share =
         static_cast<Index>(std::ceil(feature_share * static_cast<double>(drawn.size()) - 1e-9));

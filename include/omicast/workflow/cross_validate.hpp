@@ -98,6 +98,16 @@ CrossValidation judge_folds(const Y& y, const Splits& splits, std::vector<HeldOu
   return result;
 }
 
+template <Outcome Y, Splitter<Y> S>
+std::pair<Splits, Run> plan_folds(const Features& x, const Y& y, const S& splitter,
+                                  const Run& run) {
+  check_cohort("cross_validate", x, y);
+  Splits splits = splitter.split(y, run.seed);
+  check_splits("cross_validate", splits, y.groups());
+  // The fits must not draw the random numbers that made the folds.
+  return {std::move(splits), run.for_task(~std::uint64_t{0})};
+}
+
 }  // namespace detail
 
 /// Estimates how well `fit(recipe, x, y)` will do on new patients, by redoing every step of the
@@ -105,11 +115,7 @@ CrossValidation judge_folds(const Y& y, const Splits& splits, std::vector<HeldOu
 template <Outcome Y, Predictor<Y> R, Splitter<Y> S>
 CrossValidation cross_validate(const R& recipe, const Features& x, const Y& y, const S& splitter,
                                const Metric<Y>& metric, const Run& run = {}) {
-  detail::check_cohort("cross_validate", x, y);
-  const Splits splits = splitter.split(y, run.seed);
-  detail::check_splits("cross_validate", splits, y.groups());
-  // The fits must not draw the random numbers that made the folds.
-  const Run fits = run.for_task(~std::uint64_t{0});
+  const auto [splits, fits] = detail::plan_folds(x, y, splitter, run);
   return detail::judge_folds(y, splits, predict_folds(recipe, x, y, splits, fits), metric);
 }
 
@@ -118,6 +124,15 @@ template <Outcome Y, Predictor<Y> R, Splitter<Y> S = KFold>
 CrossValidation cross_validate(const R& recipe, const Features& x, const Y& y,
                                const S& splitter = {}, const Run& run = {}) {
   return cross_validate(recipe, x, y, splitter, default_metric(y), run);
+}
+
+/// The same, and shows each fold's model to `inspect`, for what the scores alone do not tell.
+template <Outcome Y, Predictor<Y> R, Splitter<Y> S>
+CrossValidation inspect_folds(const R& recipe, const Features& x, const Y& y, const S& splitter,
+                              const FoldInspector<ModelOf<R, Y>>& inspect, const Run& run = {}) {
+  const auto [splits, fits] = detail::plan_folds(x, y, splitter, run);
+  return detail::judge_folds(y, splits, refit_folds(recipe, x, y, splits, fits, inspect),
+                             default_metric(y));
 }
 
 /// By how much `a` beats `b`, fold by fold. Both must have used the same folds and metric.

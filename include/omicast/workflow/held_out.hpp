@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <functional>
 #include <omicast/core/parallel.hpp>
 #include <omicast/workflow/splits.hpp>
 #include <omicast/workflow/step.hpp>
@@ -15,10 +16,15 @@ struct HeldOut {
   std::vector<bool> uses{};
 };
 
+/// Is shown the model of each split, on any thread.
+template <class Model>
+using FoldInspector = std::function<void(Index fold, const Split& split, const Model& model)>;
+
 /// Fits the recipe afresh for each split. Every shortcut must give the same result.
 template <Outcome Y, Predictor<Y> R>
 std::vector<HeldOut> refit_folds(const R& recipe, const Features& x, const Y& y,
-                                 const Splits& splits, const Run& run) {
+                                 const Splits& splits, const Run& run,
+                                 const FoldInspector<ModelOf<R, Y>>& inspect = {}) {
   std::vector<HeldOut> folds(splits.size());
   const auto refit = [&](Index s, const Run& fold_run) {
     const Indices train = complement(splits[s].test, y.size());
@@ -28,6 +34,7 @@ std::vector<HeldOut> refit_folds(const R& recipe, const Features& x, const Y& y,
     detail::check_indices("cross_validate", "the model's inputs", inputs, x.cols());
     folds[s] = {model.predict(x.select_rows(splits[s].test)), std::vector<bool>(x.cols())};
     for (const Index j : inputs) folds[s].uses[j] = true;
+    if (inspect) inspect(s, splits[s], model);
   };
   const auto refit_or_explain = [&](Index s, const Run& fold_run) {
     try {

@@ -86,8 +86,8 @@ class StepTypes {
   }
 
   template <class Any>
-  Any pipeline(const Fields& fields, Index width,
-               Any (StepTypes::*load_last)(const Fields&, Index) const) const {
+  [[nodiscard]] Any pipeline(const Fields& fields, Index width,
+                             Any (StepTypes::*load_last)(const Fields&, Index) const) const {
     constexpr std::size_t most_steps = 100;
     const std::vector<Fields>& steps = fields.parts("steps");
     if (steps.empty() || steps.size() > most_steps) {

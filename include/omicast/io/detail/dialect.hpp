@@ -79,8 +79,10 @@ inline bool is_corner_word(std::string_view heading) {
 /// neighbours' values.
 inline void check_is_from_r(std::string_view file, Index line, const io::Cell& first,
                             const io::Cells& below) {
-  if (!is_corner_word(first.raw) || below.size() < 2 || is_number(below[0]) || !is_number(below[1]))
+  if (!is_corner_word(first.raw) || below.size() < 2 || is_number(below[0]) ||
+      !is_number(below[1])) {
     return;
+  }
   fail(file, "line ", line, ": the header starts with '", first.raw,
        "' but has one name fewer than the rows have cells");
 }

@@ -36,12 +36,15 @@ inline void append_json(const Fields& fields, const std::string& indent, std::st
     out += concat(&field == fields.all().data() ? "\n" : ",\n", inner, json_of(field.name),
                   field.is_list ? ": [" : ": ");
     std::string_view comma;
-    for (const double number : field.numbers)
+    for (const double number : field.numbers) {
       out.append(std::exchange(comma, ", ")) += json_of(number);
-    for (const std::string& text : field.texts)
+    }
+    for (const std::string& text : field.texts) {
       out.append(std::exchange(comma, ", ")) += json_of(text);
-    for (const Fields& part : field.parts)
+    }
+    for (const Fields& part : field.parts) {
       append_json(part, inner, out.append(std::exchange(comma, ", ")));
+    }
     if (field.is_list) out += ']';
   }
   out += concat('\n', indent, '}');

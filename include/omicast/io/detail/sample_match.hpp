@@ -41,8 +41,8 @@ inline int trust_in(const io::ClinicalTable& clinical, Index column) {
 
 inline std::vector<SampleMatch> possible_matches(const Features& table,
                                                  const io::ClinicalTable& clinical) {
-  std::vector<int> trust;
-  for (Index j = 0; j < std::ssize(clinical.header()); ++j) trust.push_back(trust_in(clinical, j));
+  std::vector<int> trust(clinical.header().size());
+  for (Index j = 0; j < std::ssize(trust); ++j) trust[j] = trust_in(clinical, j);
   std::vector<SampleMatch> matches;
   for (const io::SamplesIn side : {io::SamplesIn::columns, io::SamplesIn::rows}) {
     const Names names = (side == io::SamplesIn::rows ? table.features() : table.samples()).names();
@@ -76,8 +76,9 @@ inline SampleMatch match_samples(const io::NumberTable& table, const io::Clinica
          list_names(clinical.texts(0), 3));
   }
   double enough = 0;
-  for (const SampleMatch& match : matches)
+  for (const SampleMatch& match : matches) {
     enough = std::max(enough, match.trust > 0 ? match.share / 2 : 0);
+  }
   const auto merit = [&](const SampleMatch& match) {
     return std::tuple(match.share >= enough, match.trust, !match.repeats, match.share);
   };

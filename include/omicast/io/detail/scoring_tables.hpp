@@ -38,6 +38,7 @@ inline ChosenTable choose_table(const io::ScoringModel& model, Index place,
                                 const std::vector<io::NumberTable>& given) {
   const io::ModelTable& wanted = model.tables[place];
   std::vector<Overlap> overlaps;
+  overlaps.reserve(given.size());
   for (const io::NumberTable& table : given) overlaps.push_back(overlap_with(wanted, table));
   Index best = std::ranges::max_element(overlaps, {}, &Overlap::features) - overlaps.begin();
   if (given.size() == model.tables.size() &&
@@ -129,6 +130,7 @@ inline CohortTables join_chosen(const std::vector<ChosenTable>& chosen,
     notes.insert(notes.end(), table.notes.begin(), table.notes.end());
   } else {
     std::vector<io::NumberTable> read;
+    read.reserve(files.size());
     for (const io::NumberTable* file : files) read.push_back(*file);
     io::JoinedSamples joined =
         io::join_samples(read, clinical ? *clinical : samples_of(chosen.front()), run);

@@ -137,8 +137,9 @@ inline TextGrid grid_of_gct(const io::TableReader& table) {
     const std::string key = first_cell(record, table.separator());
     const Names cells = facts.cells(record);
     // -666 is this format's missing value.
-    for (Index i = 0; i < facts.samples(); ++i)
+    for (Index i = 0; i < facts.samples(); ++i) {
       facts.add(i, key, cells[i] == "-666" ? "" : cells[i]);
+    }
   }
   return facts.grid();
 }

@@ -150,8 +150,9 @@ class CoxLanes {
       for (Index a = 0; a < k; ++a) {
         const Lanes factor = information_[pair(k, a)] / information_[pair(k, k)];
         gradient_[a] -= factor * gradient_[k];
-        for (Index b = 0; b <= a; ++b)
+        for (Index b = 0; b <= a; ++b) {
           information_[pair(a, b)] -= factor * information_[pair(k, b)];
+        }
       }
     }
     movement_.setZero();

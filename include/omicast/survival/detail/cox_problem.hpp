@@ -182,8 +182,9 @@ inline Matrix weighted_scores(const PartialLikelihood& likelihood,
   const Matrix schoenfeld = schoenfeld_columns(likelihood, means);
   const Vector expected = likelihood.expected_events(state);
   Matrix scores = likelihood.expected_means(state, means);
-  for (Index i = 0; i < scores.cols(); ++i)
+  for (Index i = 0; i < scores.cols(); ++i) {
     scores.col(i) -= expected[i] * likelihood.covariates().col(i);
+  }
   likelihood.for_each_step([&](Index /*s*/, const RiskSets::Step& step, Index event) {
     for (Index k = 0; k < step.events; ++k) {
       const Index i = step.end - step.events + k;

@@ -198,8 +198,9 @@ class PartialLikelihood {
   template <class Visit>
   void for_each_step(const Visit& visit) const {
     const std::vector<RiskSets::Step>& steps = sets_.steps();
-    for (Index s = 0, event = 0; s < std::ssize(steps); event += steps[s++].events)
+    for (Index s = 0, event = 0; s < std::ssize(steps); event += steps[s++].events) {
       visit(s, steps[s], event);
+    }
   }
 
  private:
@@ -257,8 +258,9 @@ class PartialLikelihood {
       tied.mean += weight(k) * gone(step, k);
     }
     tied.mean /= tied.total;
-    for (Index k = 0; k < step.events; ++k)
+    for (Index k = 0; k < step.events; ++k) {
       tied.spread += weight(k) * std::pow(gone(step, k) - tied.mean, 2);
+    }
     return tied;
   }
 

@@ -77,10 +77,12 @@ class RiskSets {
     for (Index node = 0; node < nodes(); ++node) {
       const double above = parents_[node] == none ? -infinity : risks.level[parents_[node]];
       double level = above;
-      for (Index k = starts_[node]; k < starts_[node + 1]; ++k)
+      for (Index k = starts_[node]; k < starts_[node + 1]; ++k) {
         level = std::max(level, log_risk[members_[k]]);
-      for (Index k = starts_[node]; k < starts_[node + 1]; ++k)
+      }
+      for (Index k = starts_[node]; k < starts_[node + 1]; ++k) {
         risks.of_members[k] = log_risk[members_[k]] - level;
+      }
       if (level > above) risks.rescale[node] = std::exp(above - level);
       risks.level[node] = level;
     }
@@ -101,8 +103,9 @@ class RiskSets {
     for (Index node = 0; node < nodes(); ++node) {
       double* sum = sums + node * width;
       std::fill_n(sum, Index{width}, 0.0);
-      if (parents_[node] != none)
+      if (parents_[node] != none) {
         add_multiple(sum, risks.rescale[node], sums + parents_[node] * width, width);
+      }
       for (Index k = starts_[node]; k < starts_[node + 1]; ++k) {
         add_multiple(sum, risks.of_members[k], values + members_[k] * width, width);
       }
@@ -115,8 +118,9 @@ class RiskSets {
   void sum_over_steps(const Risks& risks, double* values, Width width, double* sums) const {
     for (Index node = nodes() - 1; node >= 0; --node) {
       const double* value = values + node * width;
-      if (parents_[node] != none)
+      if (parents_[node] != none) {
         add_multiple(values + parents_[node] * width, risks.rescale[node], value, width);
+      }
       for (Index k = starts_[node]; k < starts_[node + 1]; ++k) {
         add_multiple(sums + members_[k] * width, risks.of_members[k], value, width);
       }
@@ -172,8 +176,9 @@ class RiskSets {
 
   void link_tree(const std::vector<std::pair<Index, Index>>& spans) {
     first_leaf_ = std::ssize(steps_);
-    for (Index node = 0; node < 2 * first_leaf_; ++node)
+    for (Index node = 0; node < 2 * first_leaf_; ++node) {
       parents_.push_back(node < 2 ? none : node / 2);
+    }
     const auto for_each_membership = [&](const auto& visit) {
       for (Index k = 0; k < std::ssize(spans); ++k) {
         for (Index from = node_of(spans[k].first), to = node_of(spans[k].second); from < to;
