@@ -83,6 +83,7 @@ TEST_CASE("A scale differs if most features do", "[preprocess]") {
   fresh.leftCols(10).array() += 20;
   CHECK_FALSE(oc::compare_scale(named(fresh), training).differs);
   CHECK(oc::compare_scale(named(fresh.array() + 3), training).differs);
+  CHECK(oc::compare_scale(named(fresh.array() + 0.7), training).differs == (fresh.rows() > 1));
   CHECK(oc::compare_scale(named(fresh / 5), training).differs == (fresh.rows() > 1));
   fresh.row(0).array() += 5;
   CHECK(oc::compare_scale(named(fresh), training).outliers == Indices{0});

@@ -13,6 +13,8 @@ struct ScaleCheck {
   Index features = 0;
   /// The distance between the medians, in standard deviations of the reference.
   double shift = undefined;
+  /// The same with its sign, which a mix of patients moves far less.
+  double drift = undefined;
   /// The ratio of the standard deviations. Undefined for too few samples.
   double spread = undefined;
   /// The slope of the new medians on the old, as 0.69 for natural logs in place of log2. Undefined
@@ -29,9 +31,9 @@ struct ScaleCheck {
 namespace detail {
 
 /// Few samples stray by chance, and few features stray together if they mark the same risk.
-inline double largest_shift(Index samples, Index features) {
+inline double leeway(Index samples, Index features) {
   constexpr Index many_features = 50;
-  return 0.75 + (features >= many_features ? 1.5 : 3) / std::sqrt(static_cast<double>(samples));
+  return (features >= many_features ? 1.5 : 3) / std::sqrt(static_cast<double>(samples));
 }
 
 /// Sets the slope, and says whether it is further from 1 than samples of any kind would put it.
@@ -54,6 +56,8 @@ inline bool slope_differs(const Vector& old_levels, const Vector& new_levels, do
 /// Features are matched by name.
 inline ScaleCheck compare_scale(const Features& cohort, const CohortProfile& reference,
                                 const Run& run = {}) {
+  constexpr double largest_shift = 0.75;
+  constexpr double largest_drift = 0.35;
   constexpr double widest = 2.5;
   constexpr Index enough_features = 2000;
   const Indices match = reference.names.find(cohort.features().names());
@@ -84,12 +88,15 @@ inline ScaleCheck compare_scale(const Features& cohort, const CohortProfile& ref
   check.example = columns[order[order.size() / 2]];
   if (x.rows() >= fewest_samples_to_align) check.spread = median(defined_values(spreads));
   const auto level = [&](Index column) { return detail::pick(Vector(levels.col(column)), order); };
+  check.drift = median((level(1) - level(0)).cwiseQuotient(level(2)));
   check.differs =
       detail::slope_differs(level(0), level(1), median(level(2)), x.rows(), check.slope) ||
-      check.shift > detail::largest_shift(x.rows(), check.features) || check.spread > widest ||
-      check.spread < 1 / widest;
+      check.shift > largest_shift + detail::leeway(x.rows(), check.features) ||
+      std::abs(check.drift) > largest_drift + detail::leeway(x.rows(), check.features) ||
+      check.spread > widest || check.spread < 1 / widest;
   for (Index i = 0; i < x.rows(); ++i) {
-    if (median(defined_values(distances.col(i))) > detail::largest_shift(1, check.features)) {
+    if (median(defined_values(distances.col(i))) >
+        largest_shift + detail::leeway(1, check.features)) {
       check.outliers.push_back(i);
     }
   }
