@@ -4,7 +4,7 @@
 
 #include <cstdint>
 #include <initializer_list>
-#include <omicast/simulate/cohort.hpp>
+#include <omicast/omicast.hpp>
 #include <utility>
 
 namespace oc = omicast;

@@ -22,6 +22,13 @@ using oc::detail::fail;
 using support::Json;
 using support::Study;
 
+/// This program's outcomes are never classes.
+template <class Visit>
+auto visit_outcome(const Visit& visit, const support::AnyOutcome& y) {
+  const auto* survival = std::get_if<oc::Survival>(&y);
+  return survival != nullptr ? visit(*survival) : visit(std::get<oc::Continuous>(y));
+}
+
 struct Options {
   support::StudyOptions study;
   oc::Names panels;
@@ -35,6 +42,10 @@ struct Options {
 
 void declare_flags(CLI::App& app, Options& options) {
   support::add_study_flags(app, options.study);
+  support::add_survival_flags(app, options.study);
+  support::add_column(app, "--trait", options.study.trait, "A continuous outcome")
+      ->needs("--expr")
+      ->excludes("--time");
   app.add_option("--panel", options.panels,
                  "A panel to set beside random ones of its size; repeatable")
       ->type_name("FILE")
@@ -65,7 +76,7 @@ struct TrainingTrait {
   }
 
   [[nodiscard]] oc::TrainingSet<oc::Continuous> of(const support::Cohort& cohort) const {
-    return std::visit([&](const auto& y) { return oc::training_set(*this, y); }, cohort.y);
+    return visit_outcome([&](const auto& y) { return oc::training_set(*this, y); }, cohort.y);
   }
 };
 
@@ -265,7 +276,7 @@ void run(const Options& options, const support::Invocation& invocation) {
 
   Study study = support::load_study(options.study, options.run);
   const support::Results results =
-      std::visit([&](const auto& y) { return discover(study, y, options); }, study.training.y);
+      visit_outcome([&](const auto& y) { return discover(study, y, options); }, study.training.y);
   support::publish(study, results, out, invocation);
 }
 

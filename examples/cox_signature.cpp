@@ -47,7 +47,7 @@ struct Options {
 
 void declare_flags(CLI::App& app, Options& options) {
   support::add_study_flags(app, options.study);
-  app.remove_option(app.get_option("--trait"));
+  support::add_survival_flags(app, options.study);
   app.get_option("--expr")->needs("--time");
   app.add_option("--compare", options.study.compared,
                  "More clinical columns to set the score beside, as A,B; they may have gaps")
@@ -117,24 +117,14 @@ double choose_horizon(const Options& options, const Study& study) {
 }
 
 support::Figure hunting_figure(const oc::Hunt& hunt, const oc::Features& candidates) {
-  constexpr Index most_shown = 30;
-  std::vector<support::IntervalRow> rows;
-  for (const Index j : oc::rising_order(-hunt.frequency)) {
-    if (hunt.frequency[j] == 0 || std::ssize(rows) == most_shown) break;
-    const bool is_kept = std::ranges::count(hunt.selected(), j) > 0;
-    rows.push_back({candidates.features().name(j),
-                    {hunt.frequency[j], oc::undefined, 0, hunt.frequency[j]},
-                    is_kept ? 1 : 0,
-                    support::decimals(100 * hunt.frequency[j], 0) + "%"});
-  }
-  return support::interval_plot(
+  return support::frequency_plot(
       {.name = "hunting",
        .title = "Variable hunting",
        .caption = concat("How often each feature was kept; those in blue are the signature. It has "
                          "as many as a hunt kept on average, ",
                          support::decimals(hunt.mean_size, 1),
                          ", but at most one for every five events.")},
-      rows, {"Share of hunts", 0});
+      candidates.features(), hunt.frequency, hunt.selected(), {"Share of hunts", 0});
 }
 
 /// The paper's selection on all training patients.
@@ -236,8 +226,8 @@ oc::Names report_coefficients(const oc::CoxFit& fit, Study& study, Results& resu
   oc::Names genes;
   std::vector<support::IntervalRow> rows;
   for (const Index k : oc::rising_order(-fit.risk.coefficients.cwiseProduct(sds).cwiseAbs())) {
-    const oc::CoxTerm& term = fit.terms[k];
-    if (term.status == oc::CoxTerm::Status::no_finite_estimate) {
+    const oc::Term& term = fit.terms[k];
+    if (term.status == oc::Term::Status::no_finite_estimate) {
       study.notes.push_back(
           concat("'", term.name, "' has no finite estimate; its coefficient is merely large."));
     }

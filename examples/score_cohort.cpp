@@ -105,7 +105,9 @@ std::string outline(const CohortScores& result, const ScoringModel& model) {
     return concat("Scored ", support::counted(samples, "sample"), ".");
   }
   const std::string cutoff =
-      " the training median of " + support::significant(model.cutoff, 4) + ".";
+      model.positive_class.empty()
+          ? " the training median of " + support::significant(model.cutoff, 4) + "."
+          : " even odds of '" + model.positive_class + "'.";
   if (samples == 1) {
     return concat(result.samples.front(), " scores ", support::significant(result.scores[0], 4),
                   result.scores[0] > model.cutoff ? ", above" : ", not above", cutoff);

@@ -12,14 +12,22 @@ best_of_three <- function(work, answer_of = identity) {
   list(seconds = seconds, difference = max(abs(answer_of(result) - ours)))
 }
 
+# A peer program prints its seconds, and then its answer, for every `every`th part of the job.
+time_program <- function(command, every) {
+  printed <- as.numeric(system2(command, c(arguments[2], every), stdout = TRUE))
+  own <- ours[seq(1, length(ours), by = every)]
+  stopifnot(length(printed) == 1 + length(own))
+  list(seconds = printed[1] * length(ours) / length(own), differences = abs(printed[-1] - own))
+}
+
 # Runs the function that is named like the job, checks that our answer agrees, and appends a row to
 # the table.
-compare_with <- function(package, tolerance, input_values) {
+compare_with <- function(package, tolerance, input_values, version = packageVersion(package)) {
   peer <- get(chartr("-", "_", job))()
   if (!isTRUE(peer$difference < tolerance)) stop(job, ": the answers differ by ", peer$difference)
 
   measures <- take("measures")
-  name <- paste(package, packageVersion(package))
+  name <- trimws(paste(package, version))
   cat(sprintf("%s\t%.4f\t%s\t%.3f\t%.1f\n", job, measures[1], name, peer$seconds,
               peer$seconds / measures[1]), file = arguments[3], append = TRUE)
   cat(sprintf("%s: %.3f s against %.2f s for %s, %.1fx (%.1fx on our one thread)\n", job, measures[1],

@@ -36,6 +36,7 @@ class Exchange {
         oc::simulate_cohort({.samples = samples, .features = features}, {.threads = 2, .seed = 1});
     put("x", cohort.x);
     put("y", cohort.trait.values());
+    put("class", cohort.label.labels());
     put("time", cohort.survival.time());
     put("event", cohort.survival.event());
     return cohort;
@@ -166,6 +167,95 @@ void survival_forest(const Exchange& exchange) {
   });
 }
 
+/// The peer judges the objective, so the answer is each penalty's intercept and coefficients.
+template <oc::Outcome Y>
+void time_path(const Exchange& exchange, const oc::Features& x, const Y& y,
+               const oc::NetOptions& options = {}) {
+  oc::NetPath path;
+  const auto job = [&](const oc::Run& run) {
+    path = oc::net_path(x, y, options, run);
+    return oc::Features();
+  };
+  exchange.time(job, [&](const oc::Features&) {
+    oc::Matrix answer = oc::Matrix::Zero(x.cols() + 2, path.penalties.size());
+    for (oc::Index m = 0; m < answer.cols(); ++m) {
+      const oc::LinearModel& model = path.models[m];
+      answer.col(m).head(2) << path.penalties[m], model.intercept;
+      for (oc::Index k = 0; k < model.coefficients.size(); ++k)
+        answer(2 + model.columns[k], m) = model.coefficients[k];
+    }
+    return answer;
+  });
+}
+
+void lasso_path(const Exchange& exchange) {
+  const auto cohort = exchange.put_cohort(285, 15'536);
+  time_path(exchange, cohort.x, cohort.trait);
+}
+
+void logistic_path(const Exchange& exchange) {
+  const auto cohort = exchange.put_cohort(285, 15'536);
+  time_path(exchange, cohort.x, cohort.label);
+}
+
+void cox_path(const Exchange& exchange) {
+  const auto cohort = exchange.put_cohort(533, 20'530);
+  time_path(exchange, cohort.x, cohort.survival, {.smallest_share = 0.05});
+}
+
+/// A row for each sample and a column for each split, with 1 where it is held out.
+oc::Splits put_splits(const Exchange& exchange, oc::Splits splits, oc::Index samples) {
+  oc::Matrix held_out = oc::Matrix::Zero(samples, std::ssize(splits));
+  for (oc::Index s = 0; s < held_out.cols(); ++s) {
+    for (const oc::Index i : splits[s].test) held_out(i, s) = 1;
+  }
+  exchange.put("held_out", held_out);
+  return splits;
+}
+
+void lasso_cv(const Exchange& exchange) {
+  const auto cohort = exchange.put_cohort(285, 15'536);
+  const oc::Splits splits = put_splits(exchange, oc::KFold{}.split(cohort.trait, 1), 285);
+  exchange.time([&](const oc::Run& run) {
+    return oc::net_curve(cohort.x, cohort.trait, splits, {}, oc::NetError::deviance, run).error;
+  });
+}
+
+void stability(const Exchange& exchange) {
+  const auto cohort = exchange.put_cohort(374, 500);
+  const double penalty = oc::StableLasso{}.lasso.fit(cohort.x, cohort.label, {}).penalty;
+  exchange.put("penalty", oc::Vector::Constant(1, penalty));
+  exchange.time([&](const oc::Run& run) {
+    return oc::Stability{oc::Lasso{.penalty = penalty}}.fit(cohort.x, cohort.label, run).frequency;
+  });
+}
+
+void bayes_rank(const Exchange& exchange) {
+  const auto cohort = exchange.put_cohort(374, 200'000);
+  const oc::Splits splits = put_splits(exchange, oc::KFold{5}.split(cohort.label, 1), 374);
+  exchange.time(
+      [&](const oc::Run& run) { return oc::bayes_f1(cohort.x, cohort.label, splits, 1, run); });
+}
+
+void pair_scan(const Exchange& exchange) {
+  const auto cohort = exchange.put_cohort(186, 6100);
+  put_splits(exchange, {{}}, 186);
+  exchange.time([&](const oc::Run& run) {
+    return oc::Vector::Constant(1, oc::top_pairs(cohort.x, cohort.label, 1, run).front().score);
+  });
+}
+
+void pair_cv(const Exchange& exchange) {
+  const auto cohort = exchange.put_cohort(186, 6100);
+  const oc::Splits splits = put_splits(exchange, oc::KFold{10, 100}.split(cohort.label, 1), 186);
+  exchange.time([&](const oc::Run& run) {
+    oc::Vector scores(splits.size());
+    std::ranges::transform(oc::top_pairs(cohort.x, cohort.label, splits, 1, run), scores.data(),
+                           [](const oc::FeaturePairs& pairs) { return pairs.front().score; });
+    return scores;
+  });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -178,7 +268,15 @@ int main(int argc, char** argv) try {
       {"tmm", tmm},
       {"cox-screen", cox_screen},
       {"logrank-screen", log_rank_screen},
-      {"survival-forest", survival_forest}};
+      {"survival-forest", survival_forest},
+      {"lasso-path", lasso_path},
+      {"logistic-path", logistic_path},
+      {"cox-path", cox_path},
+      {"lasso-cv", lasso_cv},
+      {"stability", stability},
+      {"bayes-rank", bayes_rank},
+      {"pair-scan", pair_scan},
+      {"pair-cv", pair_cv}};
   if (argc != 3 || !jobs.contains(argv[1])) throw std::runtime_error("usage: peer-jobs JOB DIR");
   jobs.at(argv[1])(Exchange(argv[2]));
 } catch (const std::exception& error) {

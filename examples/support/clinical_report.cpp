@@ -57,7 +57,7 @@ class ClinicalReport {
     return says_it ? group.label : variable.name + ": " + group.label;
   }
 
-  static IntervalRow effect_row(std::string label, const oc::CoxTerm& term, int colour) {
+  static IntervalRow effect_row(std::string label, const oc::Term& term, int colour) {
     const bool is_estimated = oc::is_defined(term.coefficient.value);
     return {std::move(label), hazard_ratio_of(term.coefficient), colour,
             is_estimated ? "" : "no estimate"};
@@ -241,7 +241,7 @@ class ClinicalReport {
     }
     std::vector<IntervalRow> rows;
     for (Index j = 0; j < joint.x.cols(); ++j) {
-      const oc::CoxTerm& term = joint.fit.terms[j];
+      const oc::Term& term = joint.fit.terms[j];
       const oc::Estimate ratio = hazard_ratio_of(term.coefficient);
       summary_["multivariate"].push_back({{"name", term.name},
                                           {"hazard_ratio", ratio.value},

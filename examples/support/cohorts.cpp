@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <omicast/io/barcode.hpp>
+#include <omicast/io/classes.hpp>
 #include <omicast/preprocess/repeated_samples.hpp>
 #include <omicast/simulate/cohort.hpp>
+#include <omicast/workflow/splits.hpp>
 #include <set>
 #include <utility>
 
@@ -29,8 +31,9 @@ oc::Names short_names(const oc::Names& files, oc::Names taken = {}) {
 }
 
 void check_options(const StudyOptions& options) {
-  if (options.survival.time.empty() && options.trait.empty()) {
-    fail("no outcome", "give --time and --event, or --trait");
+  if (options.survival.time.empty() && options.trait.empty() && options.class_column.empty()) {
+    fail("no outcome", options.simulates_classes ? "give --class and --positive"
+                                                 : "give --time and --event, or --trait");
   }
   if (options.validate_expr.size() != options.validate_clinical.size() * options.expr.size()) {
     fail("--validate-expr", "each --validate-clinical needs ", options.expr.size(),
@@ -43,8 +46,15 @@ void check_options(const StudyOptions& options) {
   }
 }
 
-std::variant<oc::Continuous, oc::Survival> outcome_of(const Tables& tables,
-                                                      const StudyOptions& options) {
+AnyOutcome outcome_of(const Tables& tables, const StudyOptions& options) {
+  if (!options.class_column.empty()) {
+    if (oc::sum_of_squares(tables.value) == 0) {
+      fail(tables.clinical.file(), "all ", tables.value.size(),
+           " samples that can be used are of the class '",
+           tables.class_names.at(tables.value[0] == 1 ? 1 : 0), "'");
+    }
+    return oc::Binary(tables.value);
+  }
   if (!options.trait.empty()) {
     if (oc::sum_of_squares(tables.value) == 0) {
       fail(tables.clinical.file(), "column '", options.trait, "' is constant");
@@ -149,17 +159,42 @@ void keep_one_sample_each(Tables& tables, const StudyOptions& options, oc::Names
   std::set<std::string> seen;
   oc::Indices rows;
   for (Index i = 0; i < tables.clinical.rows(); ++i) {
-    if (patients.empty() || oc::io::is_missing(patients[i]) || seen.insert(patients[i]).second)
+    // Matched samples of both classes are what such a cohort is for.
+    const std::string label = options.class_column.empty() ? "" : concat('\t', tables.value[i]);
+    if (patients.empty() || oc::io::is_missing(patients[i]) ||
+        seen.insert(patients[i] + label).second) {
       rows.push_back(i);
+    }
   }
   if (rows.size() < 2) fail(file, "one patient cannot validate anything; score-cohort scores one");
   if (std::ssize(rows) == tables.clinical.rows()) return;
   notes.push_back(
-      concat(file, ": kept the first sample of each of its ", rows.size(), " patients."));
+      concat(file, ": kept the first sample of each of its ", rows.size(),
+             options.class_column.empty() ? " patients." : " pairs of patient and class."));
   tables.keep_rows(rows);
 }
 
+void check_same_classes(const Tables& tables, const Tables& training) {
+  const auto& [negative, positive] = tables.class_names;
+  if (oc::io::class_key(negative) == oc::io::class_key(training.class_names[0]) &&
+      oc::io::class_key(positive) == oc::io::class_key(training.class_names[1]))
+    return;
+  fail(tables.clinical.file(), "its classes are '", negative, "' and '", positive,
+       "', and those of training are '", training.class_names[0], "' and '",
+       training.class_names[1], "'");
+}
+
 }  // namespace
+
+GivenCohort GivenCohort::select_rows(const oc::Indices& rows) const {
+  GivenCohort part = *this;
+  for (oc::io::FeatureTable& block : part.blocks) block.values = block.values.select_rows(rows);
+  part.covariates = covariates.select_rows(rows);
+  std::visit([&](auto& own) { own = own.select_rows(rows); }, part.y);
+  for (oc::Variable& variable : part.variables)
+    variable.values = oc::detail::pick(variable.values, rows);
+  return part;
+}
 
 GivenCohorts read_cohorts(const StudyOptions& options, const oc::Run& run) {
   check_options(options);
@@ -197,34 +232,56 @@ GivenCohorts read_cohorts(const StudyOptions& options, const oc::Run& run) {
   const oc::Names names = short_names(first_files, {cohorts.block_names.front()});
   for (std::size_t k = 0; k < others.size(); ++k) {
     keep_training_features(others[k], training);
+    check_same_classes(others[k], training);
     drop_training_patients(others[k], training, options, notes);
     keep_one_sample_each(others[k], options, notes);
     cohorts.validation.push_back(
         cohort_of(others[k], names[k] == "training" ? "training-2" : names[k]));
   }
   cohorts.notes = std::move(notes);
+  cohorts.class_names = training.class_names;
   return cohorts;
 }
 
-GivenCohorts simulate_cohorts(oc::CohortDesign design, const oc::Run& run) {
+void split_off(GivenCohorts& cohorts, double share, const oc::Run& run) {
+  // Another stream than that of the folds.
+  constexpr std::uint64_t split_task = 0x73706C6974;
+  const GivenCohort whole = cohorts.training;
+  const auto split = [&](const auto& y) {
+    return oc::HoldOut{share}.split(y, run.for_task(split_task).seed);
+  };
+  const oc::Indices rows = std::visit(split, whole.y).front().test;
+  cohorts.training = whole.select_rows(oc::complement(rows, whole.covariates.rows()));
+  cohorts.validation = {whole.select_rows(rows)};
+  cohorts.validation.front().name = "held-out";
+  cohorts.validation.front().is_split_off = true;
+  cohorts.notes.push_back(
+      concat("With no validation cohort given, ", rows.size(), " of the ", whole.covariates.rows(),
+             " samples were set aside at random. They take no part in any choice or fit."));
+}
+
+GivenCohorts simulate_cohorts(const StudyOptions& options, const oc::Run& run) {
+  oc::CohortDesign design = options.simulated;
   const oc::SimulatedCohort training = oc::simulate_cohort(design, run);
   design.cohort = 1;
   design.platform_shift = 0.5;
   const oc::SimulatedCohort validation = oc::simulate_cohort(design, run);
-  const auto given = [](const std::string& name, const oc::SimulatedCohort& cohort) {
+  const auto given = [&](const std::string& name, const oc::SimulatedCohort& cohort) {
     return GivenCohort{name,
                        {{name, cohort.x}},
                        oc::Matrix(cohort.x.rows(), 0),
-                       cohort.survival,
+                       options.simulates_classes ? AnyOutcome(cohort.label) : cohort.survival,
                        cohort.variables};
   };
   const oc::Names planted = training.x.features().select(training.planted).names();
-  return {.training = given("training", training),
-          .validation = {given("simulated", validation)},
-          .block_names = {"simulated"},
-          .notes = {concat("No --expr was given, so both cohorts are simulated. The genes with a "
-                           "true effect are ",
-                           list_names(planted, 20), ".")}};
+  return {
+      .training = given("training", training),
+      .validation = std::vector(options.held_out_share > 0 ? 0 : 1, given("simulated", validation)),
+      .block_names = {"simulated"},
+      .notes = {concat("No --expr was given, so the data are simulated. The genes with a "
+                       "true effect are ",
+                       list_names(planted, 20), ".")},
+      .class_names = {"low", "high"}};
 }
 
 }  // namespace support

@@ -14,8 +14,11 @@ struct GivenCohort {
   std::string name;
   std::vector<oc::io::FeatureTable> blocks;
   oc::Features covariates;
-  std::variant<oc::Continuous, oc::Survival> y;
+  AnyOutcome y;
   std::vector<oc::Variable> variables{};
+  bool is_split_off = false;
+
+  [[nodiscard]] GivenCohort select_rows(const oc::Indices& rows) const;
 };
 
 struct GivenCohorts {
@@ -25,9 +28,13 @@ struct GivenCohorts {
   oc::Names block_names{};
   oc::io::CovariateCoding coding{};
   oc::Names notes{};
+  std::array<std::string, 2> class_names{};
 };
 
 GivenCohorts read_cohorts(const StudyOptions& options, const oc::Run& run);
-GivenCohorts simulate_cohorts(oc::CohortDesign design, const oc::Run& run);
+GivenCohorts simulate_cohorts(const StudyOptions& options, const oc::Run& run);
+
+/// Makes a stratified share of the training patients a validation cohort.
+void split_off(GivenCohorts& cohorts, double share, const oc::Run& run);
 
 }  // namespace support

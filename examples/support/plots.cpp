@@ -128,19 +128,20 @@ Figure interval_plot(Figure figure, const std::vector<IntervalRow>& rows,
 }
 
 Figure box_plot(Figure figure, const std::vector<Box>& boxes, const std::string& axis_label) {
-  oc::io::Tsv data({"row", "p5", "p25", "median", "p75", "p95", "label"});
+  oc::io::Tsv data({"row", "p5", "p25", "median", "p75", "p95", "mark", "label"});
   std::vector<IntervalRow> rows;
   std::string marks;
-  for (const auto& [label, values, colour, remark] : boxes) {
+  for (const auto& [label, values, colour, remark, mark] : boxes) {
     const std::string row = row_of(std::ssize(rows));
     rows.push_back({label,
-                    {oc::median(values), oc::undefined, oc::quantile(values, 0.05),
-                     oc::quantile(values, 0.95)},
+                    {oc::median(values), oc::undefined, std::fmin(oc::quantile(values, 0.05), mark),
+                     std::fmax(oc::quantile(values, 0.95), mark)},
                     colour,
                     remark.empty() ? " " : remark});
     data.add(static_cast<double>(rows.size()));
     for (const double share : {0.05, 0.25, 0.5, 0.75, 0.95}) data.add(oc::quantile(values, share));
-    data.add(one_line(label)).end_row();
+    data.add(mark).add(one_line(label)).end_row();
+    if (oc::is_defined(mark)) marks += row + "7:1 with points linetype 2 pointtype 3 pointsize 0.9";
     const std::string style = style_of(rows.back());
     marks += concat(row, "2:1:($3-$2):(0) with vectors nohead", style, " linewidth 1", row,
                     "5:1:($6-$5):(0) with vectors nohead", style, " linewidth 1", row,
@@ -150,6 +151,20 @@ Figure box_plot(Figure figure, const std::vector<Box>& boxes, const std::string&
   figure.data = std::move(data).text();
   figure.script = frame_of_rows(figure, rows, {axis_label, oc::undefined}) + marks;
   return figure;
+}
+
+Figure frequency_plot(Figure figure, const oc::Axis& features, const oc::Vector& frequency,
+                      const oc::Indices& kept, const IntervalAxis& axis) {
+  constexpr Index most_shown = 30;
+  std::vector<IntervalRow> rows;
+  for (const Index j : oc::rising_order(-frequency)) {
+    if ((frequency[j] == 0 && !rows.empty()) || std::ssize(rows) == most_shown) break;
+    rows.push_back({features.name(j),
+                    {frequency[j], oc::undefined, 0, frequency[j]},
+                    std::ranges::count(kept, j) > 0 ? 1 : 0,
+                    decimals(100 * frequency[j], 0) + "%"});
+  }
+  return interval_plot(std::move(figure), rows, axis);
 }
 
 Figure survival_plot(Figure figure, const std::vector<SurvivalGroup>& groups,

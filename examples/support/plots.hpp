@@ -36,10 +36,16 @@ struct Box {
   oc::Vector values{};
   int colour = 1;
   std::string remark{};
+  /// Where a star stands, if anywhere.
+  double mark = oc::undefined;
 };
 
 /// The quartiles of each row's values, with whiskers from the 5th to the 95th percentile.
 Figure box_plot(Figure figure, const std::vector<Box>& boxes, const std::string& axis_label);
+
+/// How often the most frequent features were chosen, with the `kept` ones in colour.
+Figure frequency_plot(Figure figure, const oc::Axis& features, const oc::Vector& frequency,
+                      const oc::Indices& kept, const IntervalAxis& axis);
 
 struct SurvivalGroup {
   std::string label{};

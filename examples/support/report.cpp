@@ -14,6 +14,10 @@ using oc::Index;
 using oc::detail::concat;
 
 std::string metric_explained(const oc::MetricScale& metric) {
+  if (metric.name == "auc") {
+    return "The AUC is how often the score puts a patient of each class in the right order: 0.5 is "
+           "a coin toss, and 1 is perfect.";
+  }
   if (metric.name == "r2") {
     return "The r2 is the share of the trait's variation that the score explains: 1 is perfect, 0 "
            "is "
@@ -26,16 +30,17 @@ std::string metric_explained(const oc::MetricScale& metric) {
 
 Section performance_section(const Study& study, const Results& results) {
   const oc::CrossValidation& nested = results.methods.front().nested;
-  const std::string text = concat(
-      metric_explained(nested.metric),
-      " The cross-validated figure is the one to expect for patients like these: every step "
-      "was redone ",
-      nested.folds.size(), " times, and judged each time on patients whom it never saw.",
-      study.validation.empty() ? " Only an independent cohort can show that it holds elsewhere."
-                               : " An independent cohort shows whether it holds elsewhere.");
+  const std::string text =
+      concat(metric_explained(nested.metric),
+             " The cross-validated figure is the one to expect for patients like these: every step "
+             "was redone ",
+             nested.folds.size(), " times, and judged each time on patients whom it never saw.",
+             study.validation.empty() || study.validation.front().is_split_off
+                 ? " Only an independent cohort can show that it holds elsewhere."
+                 : " An independent cohort shows whether it holds elsewhere.");
   Table table{.header = {"Model", "Features", "Apparent (optimistic)", "Cross-validated"}};
   for (const Cohort& cohort : study.validation) {
-    table.header.push_back("Independent: " + cohort.name);
+    table.header.push_back(label_of(cohort));
   }
   for (const MethodResult& method : results.methods) {
     oc::Names row{capitalized(method.title) + (table.rows.empty() ? " (the signature)" : ""),
@@ -56,6 +61,7 @@ Section performance_section(const Study& study, const Results& results) {
 }
 
 Section patients_section(const Study& study, const MethodResult& method) {
+  if (std::holds_alternative<oc::Binary>(study.training.y)) return classes_section(study, method);
   Section section{.title = "What the score says of patients",
                   .figures = outcome_figures(study, method)};
   Table table{.header = {"Cohort", "Split at", "High / low risk", "Hazard ratio", "Log-rank p"}};
@@ -65,7 +71,7 @@ Section patients_section(const Study& study, const MethodResult& method) {
     const oc::Vector scores = method.validation[k].value_or(Scored{}).scores;
     for (const bool own : {false, true}) {
       const oc::RiskGroups groups =
-          oc::risk_groups(*y, scores, own ? oc::median(scores) : cutoff_of(method));
+          oc::risk_groups(*y, scores, own ? oc::median(scores) : cutoff_of(study, method));
       table.rows.push_back(
           {study.validation[k].name, own ? "its own median" : "the training median",
            concat(groups.high_risk_samples, " / ", y->size() - groups.high_risk_samples),
@@ -80,8 +86,9 @@ Section patients_section(const Study& study, const MethodResult& method) {
 Section signature_section(const Study& study, const MethodResult& method) {
   constexpr Index shown = 25;
   constexpr Index most_listed = 1000;
-  const oc::LinearModel& model = method.model;
-  const oc::Features x = study.training.x.select_columns(model.columns);
+  const FinalModel& model = method.model;
+  if (model.columns.empty()) return {};
+  const oc::Features x = model.terms(study.training.x);
   const oc::Vector frequency = selection_frequency(study, method);
   oc::Vector effects = model.coefficients;
   for (Index k = 0; k < x.cols(); ++k) effects[k] *= oc::standard_deviation(x.column(k));
@@ -99,19 +106,21 @@ Section signature_section(const Study& study, const MethodResult& method) {
   const Index stable = (oc::detail::pick(frequency, x.omics_columns()).array() > 0.5).count();
   const bool logs =
       std::ranges::any_of(study.blocks, [](const auto& b) { return b.scale != oc::Scale::log; });
-  const std::string text =
-      concat("A patient's score is ", significant(model.intercept, 4),
-             " plus the sum of coefficient times value",
-             logs ? ", on the log scale that the data notes describe" : "",
-             ". A higher score means a higher ",
-             std::holds_alternative<oc::Survival>(study.training.y) ? "risk" : study.outcome_name,
-             ", and the training median is ", significant(cutoff_of(method), 4), ". ",
-             study.panel.empty()
-                 ? concat("Of its ", counted(std::ssize(x.omics_columns()), "feature"), ", ",
-                          stable, stable == 1 ? " was" : " were",
-                          " chosen in most folds; another cohort would likely replace the rest. ")
-                 : "",
-             "The strongest come first here, and signature.tsv has all of them in full precision.");
+  const std::string text = concat(
+      "A patient's score is ", significant(model.intercept, 4),
+      " plus the sum of coefficient times value",
+      logs && model.pairs == 0 ? ", on the log scale that the data notes describe" : "",
+      model.pairs > 0 ? ", where a comparison is 1 if it holds, 0 if not and one half for a tie. "
+                      : ". ",
+      meaning_of_scores(study), " Scores above ", significant(cutoff_of(study, method), 4),
+      " are called high. ",
+      study.panel.empty()
+          ? concat("Of its ",
+                   counted(std::ssize(x.omics_columns()), model.pairs > 0 ? "pair" : "feature"),
+                   ", ", stable, stable == 1 ? " was" : " were",
+                   " chosen in most folds; another cohort would likely replace the rest. ")
+          : "",
+      "The strongest come first here, and signature.tsv has all of them in full precision.");
   return {"The signature", text, {}, {table}};
 }
 

@@ -14,6 +14,9 @@ Figure performance_figure(const Study& study, const Results& results);
 /// How each cohort's outcomes differ with the score.
 std::vector<Figure> outcome_figures(const Study& study, const MethodResult& method);
 
+/// ROC and precision-recall curves, and the calls at even odds.
+Section classes_section(const Study& study, const MethodResult& method);
+
 /// The names that any program's figures may have.
 oc::Names figure_names();
 

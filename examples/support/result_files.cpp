@@ -1,6 +1,7 @@
 #include <iostream>
 #include <omicast/io/scoring_model.hpp>
 #include <omicast/io/tsv.hpp>
+#include <omicast/stats/roc.hpp>
 #include <omicast/survival/risk_groups.hpp>
 #include <utility>
 
@@ -16,7 +17,7 @@ Json interval_json(const oc::Estimate& estimate) {
   return Json::array({estimate.lower, estimate.upper});
 }
 
-Json hazard_ratio_json(const oc::CoxTerm& term) {
+Json hazard_ratio_json(const oc::Term& term) {
   const oc::Estimate ratio = hazard_ratio_of(term.coefficient);
   return {
       {"hazard_ratio", ratio.value}, {"interval", interval_json(ratio)}, {"p_value", term.p_value}};
@@ -30,6 +31,15 @@ Json groups_json(const oc::Survival& y, const oc::Vector& risk, double cutoff) {
             {"log_rank_p_value", groups.log_rank.p_value}};
   json.update(hazard_ratio_json(groups.effect));
   return json;
+}
+
+Json classes_json(const oc::Binary& y, const oc::Vector& log_odds) {
+  const oc::Confusion calls = oc::confusion(y, log_odds);
+  return {{"positives", y.positives()},
+          {"average_precision", oc::precision_recall_curve(y, log_odds).area},
+          {"sensitivity", calls.sensitivity()},
+          {"specificity", calls.specificity()},
+          {"f1", calls.f1()}};
 }
 
 Json validation_json(const Study& study, const MethodResult& method) {
@@ -83,8 +93,10 @@ std::string summary_json(const Study& study, const Results& results) {
     Json& entry = json["validation"][k];
     const oc::Vector scores = first.validation[k].value_or(Scored{}).scores;
     if (const auto* y = std::get_if<oc::Survival>(&study.validation[k].y)) {
-      entry["training_median"] = groups_json(*y, scores, cutoff_of(first));
+      entry["training_median"] = groups_json(*y, scores, cutoff_of(study, first));
       entry.update(survival_json(*y, scores));
+    } else if (const auto* classes = std::get_if<oc::Binary>(&study.validation[k].y)) {
+      entry.update(classes_json(*classes, scores));
     } else {
       entry["correlation"] =
           oc::correlation(std::get<oc::Continuous>(study.validation[k].y).values(), scores);
@@ -94,17 +106,19 @@ std::string summary_json(const Study& study, const Results& results) {
   for (const MethodResult& method : results.methods) {
     json["methods"].push_back(method_json(study, method, results));
   }
+  if (std::holds_alternative<oc::Binary>(study.training.y))
+    json["positive_class"] = study.class_names[1];
   json.update(results.details);
   json["notes"] = study.notes;
   json["intercept"] = first.model.intercept;
-  json["cutoff"] = cutoff_of(first);
+  json["cutoff"] = cutoff_of(study, first);
   json["signature"] = signature_of(study, first);
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 std::string scores_tsv(const Study& study, const MethodResult& method) {
   oc::io::Tsv table({"sample", "score", "cohort", "risk_group", "cross_validated_score"});
-  const double cutoff = cutoff_of(method);
+  const double cutoff = cutoff_of(study, method);
   const auto add = [&](const Cohort& cohort, const oc::Vector& scores, const oc::Vector& held_out) {
     for (Index i = 0; i < scores.size(); ++i) {
       table.add(cohort.x.samples().name(i)).add(scores[i]).add(cohort.name);
@@ -122,12 +136,11 @@ std::string scores_tsv(const Study& study, const MethodResult& method) {
 
 std::string signature_tsv(const Study& study, const MethodResult& method) {
   oc::io::Tsv table({"feature", "coefficient", "selection_frequency", "block"});
-  const oc::Features& x = study.training.x;
+  const oc::Features x = method.model.terms(study.training.x);
   const oc::Vector frequency = selection_frequency(study, method);
   for (Index k = 0; k < frequency.size(); ++k) {
-    const Index j = method.model.columns[k];
-    table.add(x.features().name(j)).add(method.model.coefficients[k]).add(frequency[k]);
-    table.add(block_name(study, x.block(j))).end_row();
+    table.add(x.features().name(k)).add(method.model.coefficients[k]).add(frequency[k]);
+    table.add(block_name(study, x.block(k))).end_row();
   }
   return std::move(table).text();
 }
@@ -143,20 +156,21 @@ double gap_share(const Study& study, const oc::Names& names) {
 std::string model_json(const Study& study, const Results& results) {
   const MethodResult& method = results.methods.front();
   const oc::Features x = study.training.x.select_columns(method.model.columns);
-  const oc::LinearModel linear{method.model.intercept, oc::index_range(0, x.cols()),
-                               method.model.coefficients};
+  const bool by_order = is_by_order(study, method.model);
+  std::vector<oc::io::TableScale> tables = study.blocks;
+  // Normalising keeps the order, and would only refuse logs where training had none.
+  if (by_order) tables.front().normalization.reset();
   oc::io::ScoringModel model =
-      oc::io::scoring_model({{linear, x.cols()}, x}, study.blocks, study.coding,
+      oc::io::scoring_model(method.model.predictor(study.training.x), tables, study.coding,
                             oc::cohort_profile(x.select_columns(x.covariate_columns())));
-  model.cutoff = cutoff_of(method);
+  model.by_order = by_order;
+  if (std::holds_alternative<oc::Binary>(study.training.y))
+    model.positive_class = study.class_names[1];
+  model.cutoff = cutoff_of(study, method);
   model.gap_share = gap_share(study, signature_of(study, method));
   model.about = verdict(study, results);
-  model.about.insert(
-      model.about.begin(),
-      {headline(study, results).text,
-       std::holds_alternative<oc::Survival>(study.training.y)
-           ? "A higher score means a higher risk. Scores rank patients; they are not probabilities."
-           : "The score is the predicted " + study.outcome_name + "."});
+  model.about.insert(model.about.begin(),
+                     {headline(study, results).text, meaning_of_scores(study)});
   return oc::io::model_text(oc::io::fields_of(model));
 }
 

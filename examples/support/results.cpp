@@ -1,7 +1,9 @@
 #include "support/results.hpp"
 
 #include <iomanip>
+#include <omicast/classify/top_pairs.hpp>
 #include <omicast/stats/r2.hpp>
+#include <omicast/stats/roc.hpp>
 #include <utility>
 
 namespace support {
@@ -29,6 +31,8 @@ std::string against(const MethodResult& baseline, std::string_view where,
 bool is_too_small(const Cohort& cohort) {
   constexpr oc::Index fewest_to_judge = 10;
   const auto* survival = std::get_if<oc::Survival>(&cohort.y);
+  if (const auto* y = std::get_if<oc::Binary>(&cohort.y))
+    return std::min(y->positives(), y->size() - y->positives()) < fewest_to_judge;
   return (survival != nullptr ? survival->events() : cohort.x.rows()) < fewest_to_judge;
 }
 
@@ -42,6 +46,8 @@ oc::Estimate lead_in(const Study& study, std::size_t k, const MethodResult& meth
                      const MethodResult& baseline) {
   const oc::Vector own = method.validation[k].value_or(Scored{}).scores;
   const oc::Vector other = baseline.validation[k].value_or(Scored{}).scores;
+  if (const auto* y = std::get_if<oc::Binary>(&study.validation[k].y))
+    return oc::compare_auc(*y, own, other);
   const auto* survival = std::get_if<oc::Survival>(&study.validation[k].y);
   return survival != nullptr
              ? oc::compare_concordance(*survival, own, other)
@@ -50,8 +56,8 @@ oc::Estimate lead_in(const Study& study, std::size_t k, const MethodResult& meth
 
 std::string in_validation(const Cohort& cohort, const oc::Estimate& estimate,
                           const oc::MetricScale& metric) {
-  const std::string start = concat("In the independent cohort ", cohort.name, " (", size_of(cohort),
-                                   ") its ", metric_words(metric), " is ");
+  const std::string start = concat("In ", words_for(cohort), " (", size_of(cohort), ") its ",
+                                   metric_words(metric), " is ");
   if (!oc::is_defined(estimate.value)) return start + "undefined: no patients can be compared.";
   if (is_too_small(cohort)) {
     return concat(start, decimals(estimate.value), ", but the cohort is too small to tell.");
@@ -60,9 +66,46 @@ std::string in_validation(const Cohort& cohort, const oc::Estimate& estimate,
                 estimate.lower > metric.chance ? "." : ", which does not beat chance.");
 }
 
+/// The pairs' indicators, and then the model's other columns.
+oc::PairColumns pair_step(const FinalModel& model) {
+  oc::PairColumns step{
+      .covariates = oc::index_range(2 * model.pairs, std::ssize(model.columns) - 2 * model.pairs)};
+  for (oc::Index k = 0; k < model.pairs; ++k) step.pairs.push_back({2 * k, 2 * k + 1});
+  return step;
+}
+
 }  // namespace
 
+oc::Features FinalModel::terms(const oc::Features& training) const {
+  const oc::Features own = training.select_columns(columns);
+  return pairs > 0 ? pair_step(*this).transform(own) : own;
+}
+
+oc::Fitted<oc::AnyPredictorModel> FinalModel::predictor(const oc::Features& training) const {
+  const oc::Features own = training.select_columns(columns);
+  const oc::LinearModel linear{intercept, oc::index_range(0, coefficients.size()), coefficients};
+  if (pairs == 0) return {{linear, own.cols()}, own};
+  return {
+      {oc::PipelineModel(pair_step(*this), linear, own.cols(), coefficients.size()), own.cols()},
+      own};
+}
+
+bool is_by_order(const Study& study, const FinalModel& model) {
+  return model.pairs > 0 && study.blocks.size() == 1;
+}
+
+std::optional<Scored> validate(const FinalModel& model, const Study& study, const Cohort& cohort) {
+  const auto fitted = model.predictor(study.training.x);
+  if (!cohort.x.features().missing(fitted.feature_names()).empty()) return {};
+  // Aligning would change the order, unless gaps have to be filled on the training scale anyway.
+  const bool as_given = is_by_order(study, model) &&
+                        !cohort.as_given.select_named(fitted.feature_names()).to_matrix().hasNaN();
+  return judge(cohort, fitted.predict(as_given ? cohort.as_given : cohort.x));
+}
+
 Scored judge(const Cohort& cohort, oc::Vector scores) {
+  if (const auto* y = std::get_if<oc::Binary>(&cohort.y))
+    return {scores, oc::roc_curve(*y, scores).area};
   const auto* survival = std::get_if<oc::Survival>(&cohort.y);
   const oc::Estimate estimate = survival != nullptr
                                     ? oc::concordance(*survival, scores)
@@ -71,21 +114,17 @@ Scored judge(const Cohort& cohort, oc::Vector scores) {
 }
 
 void score_cohorts(MethodResult& method, Study& study, bool is_required) {
-  const oc::Fitted fitted(method.model, study.training.x);
+  const auto fitted = method.model.predictor(study.training.x);
   method.apparent = judge(study.training, fitted.predict(study.training.x));
   for (const Cohort& cohort : study.validation) {
+    if (method.validation.emplace_back(validate(method.model, study, cohort))) continue;
     const oc::Names missing = cohort.x.features().missing(fitted.feature_names());
-    if (missing.empty()) {
-      method.validation.emplace_back(judge(cohort, fitted.predict(cohort.x)));
-      continue;
-    }
     const std::string problem =
         concat("it lacks ", missing.size(), " of the ", fitted.features().size(), " features of ",
                method.title, " (", oc::detail::list_names(missing, 3),
                "); --shared-features trains on those that every cohort has");
     if (is_required) oc::detail::fail(cohort.name, problem);
     study.notes.push_back(concat(cohort.name, ": ", problem, "."));
-    method.validation.emplace_back();
   }
 }
 
@@ -102,20 +141,48 @@ oc::Names signature_of(const Study& study, const MethodResult& method) {
 
 oc::Vector selection_frequency(const Study& study, const MethodResult& method) {
   const oc::Names names = study.training.x.features().select(method.model.columns).names();
-  return oc::detail::pick(method.nested.selection_frequency, study.given.features().find(names));
+  oc::Vector shares =
+      oc::detail::pick(method.nested.selection_frequency, study.given.features().find(names));
+  const oc::Index pairs = method.model.pairs;
+  for (oc::Index k = pairs; k-- > 0;)
+    shares[pairs + k] = std::min(shares[2 * k], shares[2 * k + 1]);
+  return shares.tail(shares.size() - pairs);
 }
 
 std::string size_of(const Cohort& cohort) {
+  const std::string samples = counted(cohort.x.rows(), "sample");
+  if (const auto* y = std::get_if<oc::Binary>(&cohort.y))
+    return concat(samples, " with ", y->positives(), " positive");
   const auto* y = std::get_if<oc::Survival>(&cohort.y);
-  return counted(cohort.x.rows(), "sample") +
-         (y != nullptr ? " with " + counted(y->events(), "event") : "");
+  return samples + (y != nullptr ? " with " + counted(y->events(), "event") : "");
+}
+
+std::string label_of(const Cohort& validation) {
+  return validation.is_split_off ? "Held out" : "Independent: " + validation.name;
+}
+
+std::string words_for(const Cohort& validation) {
+  return validation.is_split_off ? "the held-out patients"
+                                 : "the independent cohort " + validation.name;
 }
 
 std::string block_name(const Study& study, int block) {
   return block == oc::Features::covariate_block ? "covariate" : study.blocks[block].name;
 }
 
-double cutoff_of(const MethodResult& method) { return oc::median(method.apparent.scores); }
+double cutoff_of(const Study& study, const MethodResult& method) {
+  return std::holds_alternative<oc::Binary>(study.training.y) ? 0
+                                                              : oc::median(method.apparent.scores);
+}
+
+std::string meaning_of_scores(const Study& study) {
+  if (std::holds_alternative<oc::Survival>(study.training.y))
+    return "A higher score means a higher risk. Scores rank patients; they are not probabilities.";
+  if (std::holds_alternative<oc::Binary>(study.training.y))
+    return "The score is the log odds of the class '" + study.class_names[1] +
+           "', where it is as common as in the fit.";
+  return "The score is the predicted " + study.outcome_name + ".";
+}
 
 std::string time_label(const Study& study) {
   return study.outcome_name == "time" ? "Time" : "Time (" + study.outcome_name + ")";
@@ -128,6 +195,7 @@ oc::Estimate hazard_ratio_of(const oc::Estimate& log_ratio) {
 }
 
 std::string metric_words(const oc::MetricScale& metric) {
+  if (metric.name == "auc") return "AUC";
   return metric.name == "c_index" ? "concordance" : metric.name;
 }
 
@@ -155,17 +223,21 @@ Headline headline(const Study& study, const Results& results) {
   const std::string claim = covariates != nullptr ? "signature adds to the clinical covariates"
                                                   : "signature predicts the outcome";
   if (!inside && held == 0) return {"These data do not show that the " + claim + "."};
-  const std::string elsewhere = held == 1 && judged == 1
-                                    ? "the independent cohort"
-                                    : concat(held, " of ", judged, " independent cohorts");
+  const bool is_split = judged > 0 && study.validation.front().is_split_off;
+  std::string elsewhere =
+      judged == 1 ? "the independent cohort" : concat(held, " of ", judged, " independent cohorts");
+  if (is_split) elsewhere = "the held-out patients";
   if (!inside) {
     return {concat("The evidence is mixed: the ", claim, " in ", elsewhere,
                    ", but cross-validation does not show it.")};
   }
   const std::string start = "The " + claim + " in cross-validation";
-  if (judged == 0) return {start + ". It has yet to be confirmed in an independent cohort.", true};
-  if (held == 0) return {start + ", but no independent cohort confirms it."};
-  return {concat(start, " and in ", elsewhere, "."), held == judged};
+  const std::string unconfirmed = ". It has yet to be confirmed in an independent cohort.";
+  if (judged == 0) return {start + unconfirmed, true};
+  if (held == 0)
+    return {start + (is_split ? ", but the held-out patients do not confirm it."
+                              : ", but no independent cohort confirms it.")};
+  return {concat(start, " and in ", elsewhere, is_split ? unconfirmed : "."), held == judged};
 }
 
 oc::Names verdict(const Study& study, const Results& results) {

@@ -26,6 +26,23 @@ struct Scored {
 
 Scored judge(const Cohort& cohort, oc::Vector scores);
 
+/// A linear score of some columns of the training cohort.
+struct FinalModel {
+  double intercept = 0;
+  oc::Indices columns{};
+  oc::Vector coefficients{};
+  /// So many pairs of the first columns enter by their order, with one coefficient each.
+  oc::Index pairs = 0;
+
+  /// A column for each coefficient.
+  [[nodiscard]] oc::Features terms(const oc::Features& training) const;
+  /// It needs only its own features, by name.
+  [[nodiscard]] oc::Fitted<oc::AnyPredictorModel> predictor(const oc::Features& training) const;
+};
+
+/// Its scores of a validation cohort; nothing if that lacks some of its features.
+std::optional<Scored> validate(const FinalModel& model, const Study& study, const Cohort& cohort);
+
 struct MethodResult {
   /// For `summary.json`, and for people.
   std::string name{};
@@ -34,8 +51,7 @@ struct MethodResult {
   std::string explanation{};
   /// Whether the signature is measured against this method.
   bool is_baseline = false;
-  /// The final model, in the columns of the training cohort.
-  oc::LinearModel model{};
+  FinalModel model{};
   Scored apparent{};
   /// In the columns of `Study::given`.
   oc::CrossValidation nested{};
@@ -89,7 +105,8 @@ Json survival_json(const oc::Survival& y, const oc::Vector& risk);
 /// The omics features of a method's final model.
 oc::Names signature_of(const Study& study, const MethodResult& method);
 
-/// For each column of a method's final model, the share of folds that chose it.
+/// For each term of a method's final model, the share of folds that chose it; for a pair, its rarer
+/// feature.
 oc::Vector selection_frequency(const Study& study, const MethodResult& method);
 
 /// "77 samples with 27 events".
@@ -97,11 +114,18 @@ std::string size_of(const Cohort& cohort);
 
 std::string block_name(const Study& study, int block);
 
-/// The median training score, above which a score is high.
-double cutoff_of(const MethodResult& method);
+/// Scores above it are high: the median training score, or for classes even odds.
+double cutoff_of(const Study& study, const MethodResult& method);
+/// Whether the model uses nothing of a table but the order of each sample's values.
+bool is_by_order(const Study& study, const FinalModel& model);
+/// "Independent: taylor", or "Held out".
+std::string label_of(const Cohort& validation);
+/// "the independent cohort taylor", or "the held-out patients".
+std::string words_for(const Cohort& validation);
 
 oc::Estimate hazard_ratio_of(const oc::Estimate& log_ratio);
 
+std::string meaning_of_scores(const Study& study);
 std::string time_label(const Study& study);
 
 std::string metric_words(const oc::MetricScale& metric);

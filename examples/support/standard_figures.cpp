@@ -75,8 +75,8 @@ Figure performance_figure(const Study& study, const Results& results) {
       {"Apparent (optimistic)", {.value = method.apparent.estimate.value}, optimistic_colour},
       {"Cross-validated", method.nested.estimate, nested_colour}};
   for (std::size_t k = 0; k < study.validation.size(); ++k) {
-    rows.push_back({"Independent: " + study.validation[k].name,
-                    method.validation[k].value_or(Scored{}).estimate, external_colour});
+    rows.push_back({label_of(study.validation[k]), method.validation[k].value_or(Scored{}).estimate,
+                    external_colour});
   }
   for (const MethodResult& other : results.methods) {
     if (&other == &method) continue;
@@ -110,7 +110,7 @@ std::vector<Figure> outcome_figures(const Study& study, const MethodResult& meth
                         .title = "in the independent cohort " + study.validation[k].name,
                         .caption = "The model is frozen."},
                        study, study.validation[k], method.validation[k].value_or(Scored{}).scores,
-                       cutoff_of(method), "the training median"));
+                       cutoff_of(study, method), "the training median"));
   }
   if (std::holds_alternative<oc::Survival>(study.training.y)) {
     figures.push_back(forest_figure(study, method));
@@ -119,10 +119,13 @@ std::vector<Figure> outcome_figures(const Study& study, const MethodResult& meth
 }
 
 oc::Names figure_names() {
-  oc::Names names{"performance",  "forest",  "selection-path", "top-n-curve",
-                  "omics-blocks", "hunting", "coefficients"};
-  for (const std::string kind : {"survival", "scatter", "quartiles", "risk", "roc", "calibration",
-                                 "variables", "multivariate", "subgroups", "nomogram"}) {
+  oc::Names names{"performance",      "forest",    "selection-path", "top-n-curve",
+                  "omics-blocks",     "hunting",   "coefficients",   "roc",
+                  "precision-recall", "stability", "features",       "subsets-1",
+                  "subsets-2"};
+  for (const std::string kind :
+       {"survival", "scatter", "quartiles", "risk", "roc", "calibration", "variables",
+        "multivariate", "subgroups", "nomogram", "pair-1", "pair-2"}) {
     names.push_back(kind + "-training");
     for (std::size_t k = 1; k <= most_cohorts_drawn; ++k) {
       names.push_back(concat(kind, "-validation-", k));

@@ -107,24 +107,29 @@ Cohort Cohort::select_rows(const oc::Indices& rows) const {
   Cohort part = *this;
   part.x = x.select_rows(rows);
   std::visit([&](auto& own) { own = own.select_rows(rows); }, part.y);
-  for (oc::Variable& variable : part.variables)
+  for (oc::Variable& variable : part.variables) {
     variable.values = oc::detail::pick(variable.values, rows);
+  }
   return part;
 }
 
 Study load_study(const StudyOptions& options, const oc::Run& run) {
   GivenCohorts cohorts =
-      options.expr.empty() ? simulate_cohorts(options.simulated, run) : read_cohorts(options, run);
+      options.expr.empty() ? simulate_cohorts(options, run) : read_cohorts(options, run);
+  if (cohorts.validation.empty() && options.held_out_share > 0)
+    split_off(cohorts, options.held_out_share, run);
   GivenCohort& training = cohorts.training;
   const Joiner joiner(training, cohorts.block_names);
-  Study study{
-      .training = {training.name, {}, training.y, training.variables},
-      .given = joiner.join(training),
-      .imputes = options.impute,
-      .is_simulated = options.expr.empty(),
-      .coding = cohorts.coding,
-      .outcome_name = options.expr.empty() ? "years" : options.trait + options.survival.time,
-      .notes = std::move(cohorts.notes)};
+  Study study{.training = {training.name, {}, training.y, training.variables},
+              .given = joiner.join(training),
+              .imputes = options.impute,
+              .is_simulated = options.expr.empty(),
+              .coding = cohorts.coding,
+              .outcome_name = options.expr.empty()
+                                  ? "years"
+                                  : options.trait + options.class_column + options.survival.time,
+              .class_names = cohorts.class_names,
+              .notes = std::move(cohorts.notes)};
   if (!options.signature.empty()) study.panel = read_panel(options.signature, study.given);
   study.to_log_scale.keep = study.panel;
 
@@ -149,8 +154,10 @@ Study load_study(const StudyOptions& options, const oc::Run& run) {
   for (GivenCohort& cohort : cohorts.validation) {
     oc::io::check_covariate_units(cohort.name, cohort.covariates,
                                   oc::cohort_profile(training.covariates));
-    prepare_validation(cohort, study, !options.no_align, run);
-    study.validation.push_back({cohort.name, joiner.join(cohort), cohort.y, cohort.variables});
+    const oc::Features as_given = joiner.join(cohort);
+    prepare_validation(cohort, study, !options.no_align && !cohort.is_split_off, run);
+    study.validation.push_back({cohort.name, joiner.join(cohort), cohort.y, cohort.variables,
+                                as_given, cohort.is_split_off});
   }
   return study;
 }
@@ -165,11 +172,19 @@ void expect_years(const oc::Survival& y, const std::string& remedy) {
 oc::Names read_panel(const std::string& file, const oc::Features& x) {
   const oc::Names known = x.features().names();
   const oc::io::NameIndex index(known);
-  const std::set<std::string> headings{"feature", "features", "gene", "genes",
-                                       "name",    "symbol",   "id"};
+  const std::set<std::string> headings{"feature", "features", "gene",    "genes", "name",
+                                       "symbol",  "id",       "ensembl", "contig"};
+  const auto matches = [&](const oc::Names& names) {
+    return std::ranges::count_if(
+        names, [&](const std::string& name) { return index.find(name) != oc::Axis::absent; });
+  };
+  const std::vector<oc::Names> lists = oc::io::read_name_columns(file);
+  const auto best = std::ranges::max_element(lists, {}, matches);
   oc::Indices columns;
   oc::Names missing;
-  for (const std::string& name : oc::io::read_names(file)) {
+  const bool has_header =
+      matches({best->front()}) == 0 && headings.contains(oc::io::lower_case(lists.front().front()));
+  for (const std::string& name : std::span(*best).subspan(has_header ? 1 : 0)) {
     if (const Index j = index.find(name); j != oc::Axis::absent) {
       if (x.block(j) != oc::Features::covariate_block) columns.push_back(j);
     } else if (!columns.empty() || !headings.contains(oc::io::lower_case(name))) {

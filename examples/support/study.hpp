@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <omicast/core/outcome.hpp>
 #include <omicast/io/covariates.hpp>
@@ -15,11 +16,14 @@
 
 namespace CLI {
 class App;
-}
+class Option;
+}  // namespace CLI
 
 namespace support {
 
 namespace oc = omicast;
+
+using AnyOutcome = std::variant<oc::Continuous, oc::Binary, oc::Survival>;
 
 /// The flags that name a study's files and columns.
 struct StudyOptions {
@@ -27,6 +31,9 @@ struct StudyOptions {
   std::string clinical;
   oc::io::SurvivalColumns survival;
   std::string trait;
+  std::string class_column;
+  std::string positive;
+  bool keep_normals = false;
   std::string patient;
   oc::Names covariates;
   /// Clinical columns that the score is set beside. They may have gaps.
@@ -38,6 +45,9 @@ struct StudyOptions {
   bool shared_features = false;
   bool impute = false;
   bool no_align = false;
+  /// Without a validation cohort, this share of the patients is set aside as one.
+  double held_out_share = 0;
+  bool simulates_classes = false;
   /// What is simulated if there are no files.
   oc::CohortDesign simulated;
 
@@ -46,16 +56,25 @@ struct StudyOptions {
   [[nodiscard]] oc::Names columns() const;
 };
 
+CLI::Option* add_column(CLI::App& app, const std::string& flag, std::string& target,
+                        const std::string& help);
 void add_study_flags(CLI::App& app, StudyOptions& options);
+void add_survival_flags(CLI::App& app, StudyOptions& options);
+void add_class_flags(CLI::App& app, StudyOptions& options);
 void add_validation_flags(CLI::App& app, oc::KFold& folds, oc::Index& permutations);
 
 struct Cohort {
   std::string name;
   /// The omics blocks, then the covariates.
   oc::Features x;
-  std::variant<oc::Continuous, oc::Survival> y;
+  AnyOutcome y;
   /// Those of the covariates and the compared columns that it has.
   std::vector<oc::Variable> variables{};
+
+  /// Of a validation cohort: the features of `x`, neither normalised nor aligned.
+  oc::Features as_given{};
+  /// Whether it is only a part of the training cohort that was set aside.
+  bool is_split_off = false;
 
   [[nodiscard]] Cohort select_rows(const oc::Indices& rows) const;
 };
@@ -75,8 +94,9 @@ struct Study {
   oc::io::CovariateCoding coding{};
   /// The features of --signature.
   oc::Names panel{};
-  /// The heading of the trait or of the time.
+  /// The heading of the trait, the class or the time.
   std::string outcome_name{};
+  std::array<std::string, 2> class_names{};
   /// What was done to the data, in sentences.
   oc::Names notes{};
 
@@ -97,7 +117,8 @@ Study load_study(const StudyOptions& options, const oc::Run& run);
 /// Refuses times that cannot be years. `remedy` is what to give then.
 void expect_years(const oc::Survival& y, const std::string& remedy);
 
-/// Reads a list of some of these features. Its first line may be a heading.
+/// Reads a list of some of these features, from the column of the file that names most of them. Its
+/// first line may be a heading.
 oc::Names read_panel(const std::string& file, const oc::Features& x);
 
 }  // namespace support

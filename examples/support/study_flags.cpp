@@ -4,6 +4,21 @@
 
 namespace support {
 
+CLI::Option* add_column(CLI::App& app, const std::string& flag, std::string& target,
+                        const std::string& help) {
+  return app.add_option(flag, target, help)->type_name("COL");
+}
+
+namespace {
+
+template <class Target>
+CLI::Option* add_file(CLI::App& app, const std::string& flag, Target& target,
+                      const std::string& help) {
+  return app.add_option(flag, target, help)->type_name("FILE")->default_str("");
+}
+
+}  // namespace
+
 std::vector<std::filesystem::path> StudyOptions::files() const {
   std::vector<std::filesystem::path> all{clinical, signature};
   for (const oc::Names* names : {&expr, &validate_expr, &validate_clinical}) {
@@ -13,43 +28,27 @@ std::vector<std::filesystem::path> StudyOptions::files() const {
 }
 
 oc::Names StudyOptions::columns() const {
-  oc::Names names{survival.time, survival.event, survival.last_contact, trait};
+  oc::Names names{survival.time, survival.event, survival.last_contact, trait, class_column};
   names.insert(names.end(), covariates.begin(), covariates.end());
   std::erase(names, "");
   return names;
 }
 
 void add_study_flags(CLI::App& app, StudyOptions& options) {
-  const auto file = [&](const std::string& flag, auto& target, const std::string& help) {
-    return app.add_option(flag, target, help)->type_name("FILE")->default_str("");
-  };
-  const auto column = [&](const std::string& flag, auto& target, const std::string& help) {
-    return app.add_option(flag, target, help)->type_name("COL")->default_str("");
-  };
-  auto* expr = file("--expr", options.expr, "A feature table; repeat it for more omics blocks");
-  auto* clinical = file("--clinical", options.clinical, "A table with a row for each sample");
+  auto* expr =
+      add_file(app, "--expr", options.expr, "A feature table; repeat it for more omics blocks");
+  auto* clinical =
+      add_file(app, "--clinical", options.clinical, "A table with a row for each sample");
   expr->needs(clinical);
   clinical->needs(expr);
 
-  auto* time = column("--time", options.survival.time, "Survival time")->needs(expr);
-  auto* event = column("--event", options.survival.event,
-                       "The status: 1 and 0, or words such as Dead and Alive")
-                    ->needs(time);
-  time->needs(event);
-  app.add_option("--event-label", options.survival.event_labels,
-                 "The status that is the event, where that is unclear; repeatable")
-      ->type_name("LABEL")
+  app.add_option("--covariates", options.covariates,
+                 "Clinical columns for the model, as A,B; text becomes a factor")
+      ->type_name("COL")
       ->default_str("")
-      ->needs(event);
-  column("--last-contact", options.survival.last_contact,
-         "The time of the living, if --time holds only the days of death")
-      ->needs(time);
-  column("--trait", options.trait, "A continuous outcome")->needs(expr)->excludes(time);
-  column("--covariates", options.covariates,
-         "Clinical columns for the model, as A,B; text becomes a factor")
       ->delimiter(',')
       ->needs(expr);
-  column("--patient", options.patient, "Samples with equal values here stay in one fold")
+  add_column(app, "--patient", options.patient, "Samples with equal values here stay in one fold")
       ->needs(expr);
 
   app.add_option("--scale", options.scales,
@@ -58,19 +57,49 @@ void add_study_flags(CLI::App& app, StudyOptions& options) {
       ->delimiter(',')
       ->default_str("")
       ->needs(expr);
-  file("--signature", options.signature, "Skip selection and fit this panel, one name a line");
+  add_file(app, "--signature", options.signature,
+           "Skip selection and fit this panel, one name a line");
 
-  file("--validate-expr", options.validate_expr,
-       "An independent cohort's tables, one for each --expr")
+  add_file(app, "--validate-expr", options.validate_expr,
+           "An independent cohort's tables, one for each --expr")
       ->needs(expr);
-  file("--validate-clinical", options.validate_clinical,
-       "Its clinical table; repeat both for more cohorts")
+  add_file(app, "--validate-clinical", options.validate_clinical,
+           "Its clinical table; repeat both for more cohorts")
       ->needs(expr);
   app.add_flag("--shared-features", options.shared_features,
                "Train only on features that every cohort has");
   app.add_flag("--no-align", options.no_align,
                "Do not move validation cohorts to the training medians and MADs");
   app.add_flag("--impute", options.impute, "Fill missing feature values with the training mean");
+}
+
+void add_survival_flags(CLI::App& app, StudyOptions& options) {
+  auto* time =
+      add_column(app, "--time", options.survival.time, "Survival time")->needs("--clinical");
+  auto* event = add_column(app, "--event", options.survival.event,
+                           "The status: 1 and 0, or words such as Dead and Alive")
+                    ->needs(time);
+  time->needs(event);
+  app.add_option("--event-label", options.survival.event_labels,
+                 "The status that is the event, where that is unclear; repeatable")
+      ->type_name("LABEL")
+      ->default_str("")
+      ->needs(event);
+  add_column(app, "--last-contact", options.survival.last_contact,
+             "The time of the living, if --time holds only the days of death")
+      ->needs(time);
+}
+
+void add_class_flags(CLI::App& app, StudyOptions& options) {
+  options.simulates_classes = true;
+  auto* label = add_column(app, "--class", options.class_column, "An outcome of two classes")
+                    ->needs("--clinical");
+  app.add_option("--positive", options.positive, "The class that a high score stands for")
+      ->type_name("LABEL")
+      ->needs(label);
+  app.add_flag("--keep-normals", options.keep_normals,
+               "Keep samples whose TCGA barcodes say normal tissue")
+      ->needs(label);
 }
 
 void add_validation_flags(CLI::App& app, oc::KFold& folds, oc::Index& permutations) {

@@ -1,6 +1,7 @@
 #include "support/tables.hpp"
 
 #include <algorithm>
+#include <omicast/io/classes.hpp>
 #include <omicast/io/follow_up.hpp>
 #include <omicast/io/join.hpp>
 #include <omicast/io/table_scale.hpp>
@@ -32,6 +33,24 @@ void read_survival(Tables& tables, const StudyOptions& options, oc::Names& notes
          options.survival.event, "'");
   }
   tables.keep_rows(known);
+}
+
+void read_classes(Tables& tables, const StudyOptions& options, oc::Names& notes) {
+  keep_complete_rows(tables, options.class_column, notes);
+  try {
+    oc::io::Classes classes = oc::io::read_classes(
+        tables.clinical, tables.clinical.column(options.class_column), options.positive);
+    tables.value = std::move(classes.labels);
+    tables.class_names = classes.names;
+  } catch (const oc::InputError& error) {
+    const bool has_barcodes = oc::io::parse_barcode(tables.samples().name(0)).has_value();
+    throw oc::InputError(
+        concat(error.what(), ", among the samples with features.",
+               options.positive.empty() ? " --positive names the positive class." : "",
+               has_barcodes && !options.keep_normals
+                   ? " Normal tissue is left out unless --keep-normals is given."
+                   : ""));
+  }
 }
 
 bool speaks_of_follow_up(const std::string& heading) {
@@ -93,13 +112,17 @@ Tables read_tables(const oc::Names& files, const std::string& clinical_file,
   for (const std::string& name : options.columns()) (void)clinical.column(name);
   std::vector<oc::io::NumberTable> read;
   for (const std::string& file : files) read.push_back(oc::io::read_number_table(file, run));
-  auto [blocks, joined, join_notes] = oc::io::join_samples(read, clinical, run);
+  auto [blocks, joined, join_notes] = oc::io::join_samples(
+      read, clinical, run,
+      options.keep_normals ? oc::io::Normals::keep : oc::io::Normals::leave_out);
   notes.insert(notes.end(), join_notes.begin(), join_notes.end());
 
   Tables tables{{}, std::move(joined)};
   for (std::size_t b = 0; b < files.size(); ++b) tables.blocks.push_back({files[b], blocks[b]});
   leave_out_clinical_columns(tables, options, notes);
-  if (options.trait.empty()) {
+  if (!options.class_column.empty()) {
+    read_classes(tables, options, notes);
+  } else if (options.trait.empty()) {
     read_survival(tables, options, notes);
   } else {
     keep_complete_rows(tables, options.trait, notes);

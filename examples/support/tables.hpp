@@ -14,9 +14,10 @@ namespace support {
 struct Tables {
   std::vector<oc::io::FeatureTable> blocks;
   oc::io::ClinicalTable clinical;
-  /// The trait or the time, and for survival the status.
+  /// The trait, the class or the time, and for survival the status.
   oc::Vector value{};
   oc::Vector event{};
+  std::array<std::string, 2> class_names{};
 
   [[nodiscard]] const oc::Axis& samples() const { return blocks.front().values.samples(); }
   void keep_rows(const oc::Indices& rows);

@@ -2,6 +2,9 @@
 
 // The whole library except `io/`, which needs zlib and nlohmann/json.
 #include <omicast/catalog/conformance.hpp>
+#include <omicast/classify/bayes_f1.hpp>
+#include <omicast/classify/naive_bayes.hpp>
+#include <omicast/classify/top_pairs.hpp>
 #include <omicast/core/allowed_threads.hpp>
 #include <omicast/core/columns.hpp>
 #include <omicast/core/features.hpp>
@@ -23,13 +26,19 @@
 #include <omicast/preprocess/impute.hpp>
 #include <omicast/preprocess/log_scale.hpp>
 #include <omicast/preprocess/repeated_samples.hpp>
+#include <omicast/preprocess/resample.hpp>
 #include <omicast/preprocess/scale_check.hpp>
 #include <omicast/preprocess/standardize.hpp>
+#include <omicast/regression/elastic_net.hpp>
+#include <omicast/regression/logistic.hpp>
+#include <omicast/regression/net_path.hpp>
+#include <omicast/regression/stability.hpp>
 #include <omicast/screen/correlation.hpp>
 #include <omicast/screen/cox_screen.hpp>
 #include <omicast/screen/log_rank_screen.hpp>
 #include <omicast/screen/screen.hpp>
 #include <omicast/screen/significant.hpp>
+#include <omicast/screen/t_screen.hpp>
 #include <omicast/simulate/cohort.hpp>
 #include <omicast/stats/censoring.hpp>
 #include <omicast/stats/concordance.hpp>
@@ -41,6 +50,7 @@
 #include <omicast/stats/log_rank.hpp>
 #include <omicast/stats/pooling.hpp>
 #include <omicast/stats/r2.hpp>
+#include <omicast/stats/roc.hpp>
 #include <omicast/stats/time_dependent.hpp>
 #include <omicast/survival/clinical_variables.hpp>
 #include <omicast/survival/cox.hpp>
@@ -64,3 +74,4 @@
 #include <omicast/workflow/splits.hpp>
 #include <omicast/workflow/step.hpp>
 #include <omicast/workflow/tune.hpp>
+#include <omicast/workflow/tune_after.hpp>

@@ -111,6 +111,30 @@ TEST_CASE("Every step of the library conforms", "[catalog]") {
   CHECK(conformance_failures<oc::Survival>(oc::DevianceResiduals{} | oc::Blup{}) == none);
 }
 
+TEST_CASE("Every step for classes and penalties conforms", "[catalog]") {
+  using oc::Binary;
+  using oc::conformance_failures;
+  const Names none;
+  const oc::ElasticNet net{.alpha = 0.5, .folds = {3}};
+  CHECK(conformance_failures<oc::Continuous>(net) == none);
+  CHECK(conformance_failures<Binary>(net) == none);
+  CHECK(conformance_failures<oc::Survival>(net) == none);
+  CHECK(conformance_failures<Binary>(oc::StableLasso{.lasso = net, .subsamples = 10}) == none);
+  CHECK(conformance_failures<oc::Continuous>(oc::BoundedStability{oc::FirstToEnter{2}, 1, 5}) ==
+        none);
+  CHECK(conformance_failures<Binary>(oc::UpSample{} | oc::Logistic{}) == none);
+  CHECK(conformance_failures<Binary>(oc::DownSample{} | oc::NaiveBayes{}) == none);
+  CHECK(conformance_failures<Binary>(oc::Screen{.score = oc::BayesF1{}, .keep = 3}) == none);
+  CHECK(conformance_failures<Binary>(oc::Significant{oc::TTest{}}) == none);
+  CHECK(conformance_failures<Binary>(oc::KeepFirst{3}) == none);
+  for (const oc::PairForm form : {oc::PairForm::indicator, oc::PairForm::values}) {
+    CHECK(conformance_failures<Binary>(oc::TopPairs{2, form}) == none);
+    CHECK(conformance_failures<Binary>(oc::TopPairs{2, form} |
+                                       (oc::KeepFirst{} | oc::Logistic{})) == none);
+  }
+  CHECK(conformance_failures<Binary>(oc::k_top_pairs(3, {3})) == none);
+}
+
 TEST_CASE("The conformance suite catches each kind of fault", "[catalog]") {
   using X = const oc::Features&;
   using R = const oc::Run&;

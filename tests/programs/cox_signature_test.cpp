@@ -5,10 +5,7 @@ namespace {
 const std::string quick_hunt = "--hunts 5 --trees 20 --folds 3 ";
 
 nlohmann::json risk_score(const Workspace& space, const std::string& flags) {
-  const bool succeeded = space.run("cox-signature --out out " + flags);
-  CAPTURE(flags, space.said());
-  REQUIRE(succeeded);
-  return nlohmann::json::parse(space.text("out/summary.json"));
+  return space.summary_of("cox-signature " + flags);
 }
 
 }  // namespace
@@ -102,8 +99,9 @@ TEST_CASE("A validation cohort counts each patient once, in the training unit of
   const auto name_patients = [&](const std::string& file, const std::string& stem,
                                  Index samples_each) {
     space.edit(file, file, [&](Index row, Index column, std::string& cell) {
-      if (column == 4)
+      if (column == 4) {
         cell = row == 0 ? "patient" : stem + std::to_string((row - 1) / samples_each);
+      }
     });
   };
   name_patients("clinical.tsv", "t", 2);

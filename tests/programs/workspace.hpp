@@ -28,6 +28,26 @@ class Workspace : public TemporaryFolder {
     return nlohmann::json::parse(text(out + "/summary.json"));
   }
 
+  [[nodiscard]] nlohmann::json summary_of(const std::string& command) const {
+    const bool succeeded = run(command + " --out out");
+    CAPTURE(command, said());
+    REQUIRE(succeeded);
+    return nlohmann::json::parse(text("out/summary.json"));
+  }
+
+  void check_refuses(const std::string& command, const Names& parts) const {
+    CHECK_FALSE(run(command + " --out refused"));
+    check_contains(said(), parts);
+    CHECK_FALSE(std::filesystem::exists(path() / "refused"));
+  }
+
+  void check_figures(const Names& names) const {
+    for (const std::string& name : names) {
+      const std::string svg = text("out/figures/" + name + ".svg");
+      CHECK(text("out/report.html").find(svg.substr(svg.find("<svg"))) != std::string::npos);
+    }
+  }
+
   /// The scores that the model in `out` gives.
   [[nodiscard]] Vector score(const std::string& flags) const {
     const bool succeeded = run("score-cohort --model out/model.json --out scored " + flags);
@@ -43,9 +63,7 @@ class Workspace : public TemporaryFolder {
   }
 
   void check_fails(const std::string& flags, const Names& parts) const {
-    CHECK_FALSE(run("blup-signature --out refused " + flags));
-    check_contains(said(), parts);
-    CHECK_FALSE(std::filesystem::exists(path() / "refused"));
+    check_refuses("blup-signature " + flags, parts);
   }
 
   /// Copies a table, letting `change` edit each cell by its line and column, both from 0.
@@ -86,4 +104,11 @@ inline auto set_cell(Index row, Index column, const std::string& text) {
   return [=](Index r, Index c, std::string& cell) {
     if ((row < 0 ? r > 0 : r == row) && c == column) cell = text;
   };
+}
+
+inline const std::string classes = "--class class --positive high ";
+
+/// A public file as a word of a command.
+inline std::string public_word(const std::string& file) {
+  return "'" + std::filesystem::absolute(public_data(file)).string() + "' ";
 }

@@ -42,11 +42,11 @@ TEST_CASE("Genes in lanes get what each would get alone", "[screen]") {
   const Vector log_rank = oc::log_rank_screen(x, y);
   for (Index j = 0; j < genes.cols(); ++j) {
     CAPTURE(n, j, covariates.cols());
-    const oc::CoxTerm alone =
+    const oc::Term alone =
         oc::cox_ph(oc::Features::join({covariates, genes.col(j)}), y).terms.back();
     CHECK(gap(screen.wald_z()[j], alone.coefficient.value / alone.coefficient.standard_error) <
           1e-7);
-    CHECK(oc::is_defined(screen.score_z[j]) == (alone.status != oc::CoxTerm::Status::redundant));
+    CHECK(oc::is_defined(screen.score_z[j]) == (alone.status != oc::Term::Status::redundant));
     CHECK(gap(log_rank[j] * log_rank[j],
               oc::log_rank(y, genes.col(j).array() > oc::median(genes.col(j))).statistic) < 1e-9);
   }

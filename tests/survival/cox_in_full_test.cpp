@@ -72,7 +72,7 @@ TEST_CASE("Firth's penalty gives a finite estimate and a profile interval", "[su
   CHECK_FALSE(oc::cox_ph(x, y).is_finite());
   const oc::CoxFit fit = oc::cox_ph(x, y, {.firth = true});
   REQUIRE(fit.is_finite());
-  const oc::CoxTerm& term = fit.terms[1];
+  const oc::Term& term = fit.terms[1];
   CHECK(gap(vec({fit.terms[0].coefficient.value, term.coefficient.value, term.coefficient.lower,
                  term.coefficient.upper, term.p_value}),
             tied::value("firth")) < 1e-6);
@@ -105,5 +105,5 @@ TEST_CASE("A bad design is refused", "[survival]") {
   check_refused(
       [&] { (void)oc::cox_ph(x, y, {.strata = tied::value("stratum")}).survival(x, {1}); },
       {"strata"});
-  CHECK(oc::cox_ph(x, y, {.strata = x.col(1)}).terms[1].status == oc::CoxTerm::Status::redundant);
+  CHECK(oc::cox_ph(x, y, {.strata = x.col(1)}).terms[1].status == oc::Term::Status::redundant);
 }

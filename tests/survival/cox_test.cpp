@@ -4,7 +4,7 @@
 
 #include "support/checks.hpp"
 
-using Status = oc::CoxTerm::Status;
+using Status = oc::Term::Status;
 
 TEST_CASE("Cox regression agrees with R's coxph", "[survival]") {
   const std::string rule = GENERATE("efron", "breslow");

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <omicast/classify/naive_bayes.hpp>
+#include <omicast/classify/top_pairs.hpp>
 #include <omicast/mixed/kernel_scores.hpp>
 #include <omicast/preprocess/impute.hpp>
 #include <omicast/preprocess/log.hpp>
@@ -21,7 +23,9 @@ inline StepTypes library_steps() {
       .add<Imputation>("impute")
       .add<Logarithm>("log2")
       .add<PerMillion>("per_million")
+      .add<PairColumns>("pair_order")
       .add<LinearModel>("linear")
+      .add<NaiveBayesModel>("naive_bayes")
       .add<TreeEnsemble>("trees")
       .add<KernelScores>("kernel_scores");
 }

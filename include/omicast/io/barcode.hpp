@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
 #include <omicast/core/axis.hpp>
 #include <omicast/io/name_index.hpp>
@@ -12,6 +13,9 @@
 #include <vector>
 
 namespace omicast::io {
+
+/// What becomes of normal tissue in a table that also has tumours.
+enum class Normals : std::uint8_t { leave_out, keep };
 
 /// A TCGA barcode, of a patient (TCGA-AA-0001) or of a sample (TCGA-AA-0001-01A and longer).
 struct Barcode {
@@ -50,15 +54,17 @@ namespace omicast::detail {
 
 /// Matches clinical rows to a table's barcodes, one tumour for each patient: the lowest sample
 /// type, so a primary before a recurrence or a metastasis, and then the first barcode in
-/// alphabetical order. Normal tissue is matched only in a table that has nothing else.
+/// alphabetical order. Unless it is kept, one for each patient too,
+/// normal tissue is matched only in a table that has nothing else.
 class BarcodeIndex {
  public:
-  explicit BarcodeIndex(const Names& names) {
+  BarcodeIndex(const Names& names, io::Normals normals) {
     for (Index i = 0; i < std::ssize(names); ++i) {
       const std::optional<io::Barcode> barcode = io::parse_barcode(names[i]);
       if (!barcode) continue;
       samples_[barcode->patient()].emplace_back(*barcode, i);
-      has_tumours_ = has_tumours_ || !barcode->is_normal();
+      skips_normals_ =
+          skips_normals_ || (normals == io::Normals::leave_out && !barcode->is_normal());
     }
     for (auto& [patient, samples] : samples_) {
       std::ranges::sort(samples, {}, [](const auto& sample) { return sample.first.key; });
@@ -77,7 +83,7 @@ class BarcodeIndex {
       if (sample == nullptr) continue;
       samples[row] = sample->second;
       const Preference preference{sample->first.key, own->key};
-      auto& [best, rows] = chosen[own->patient()];
+      auto& [best, rows] = chosen[own->patient() + (sample->first.is_normal() ? " normal" : "")];
       if (rows.empty() || preference < best) {
         for (const Index other : std::exchange(rows, {})) samples[other] = Axis::absent;
         best = preference;
@@ -93,15 +99,16 @@ class BarcodeIndex {
 
   [[nodiscard]] const Sample* best_sample(const io::Barcode& wanted) const {
     const auto patient = samples_.find(wanted.patient());
-    if (patient == samples_.end() || (has_tumours_ && wanted.is_normal())) return nullptr;
+    if (patient == samples_.end() || (skips_normals_ && wanted.is_normal())) return nullptr;
     for (const Sample& sample : patient->second) {
-      if (sample.first.fits(wanted) && !(has_tumours_ && sample.first.is_normal())) return &sample;
+      if (sample.first.fits(wanted) && !(skips_normals_ && sample.first.is_normal()))
+        return &sample;
     }
     return nullptr;
   }
 
   std::map<std::string, std::vector<Sample>> samples_;
-  bool has_tumours_ = false;
+  bool skips_normals_ = false;
 };
 
 }  // namespace omicast::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 // All of `io/`. Link `omicast::io`.
+#include <omicast/io/classes.hpp>
 #include <omicast/io/clinical_table.hpp>
 #include <omicast/io/covariates.hpp>
 #include <omicast/io/feature_table.hpp>

@@ -18,8 +18,8 @@ struct MatchedTable {
 };
 
 inline MatchedTable matched_table(const io::NumberTable& table, const io::ClinicalTable& clinical,
-                                  const Run& run) {
-  SampleMatch match = match_samples(table, clinical);
+                                  const Run& run, io::Normals normals) {
+  SampleMatch match = match_samples(table, clinical, normals);
   const Names identifiers = clinical.texts(match.column);
   const std::set<std::string> known(identifiers.begin(), identifiers.end());
   if (!table.corner.empty() && known.contains(table.corner)) {
@@ -96,12 +96,13 @@ struct JoinedSamples {
 
 /// Joins tables with a clinical table by sample name, on whichever side they have their samples.
 inline JoinedSamples join_samples(const std::vector<NumberTable>& tables,
-                                  const ClinicalTable& clinical, const Run& run = {}) {
+                                  const ClinicalTable& clinical, const Run& run = {},
+                                  Normals normals = Normals::leave_out) {
   detail::check_at_least("join_samples", "the number of tables", std::ssize(tables), 1);
   std::vector<detail::MatchedTable> matches;
   matches.reserve(tables.size());
   for (const NumberTable& table : tables) {
-    matches.push_back(detail::matched_table(table, clinical, run));
+    matches.push_back(detail::matched_table(table, clinical, run, normals));
   }
   const Axis& names = matches.front().table.values.samples();
   std::map<std::pair<std::string, std::string>, Index> by_name;

@@ -38,15 +38,24 @@ inline void for_each_list(const std::filesystem::path& path,
 
 namespace omicast::io {
 
-/// Reads a list of names, one on each line. Empty lines, comments and further columns are passed
-/// over.
-inline Names read_names(const std::filesystem::path& path) {
-  Names names;
+/// Reads lists of names side by side, such as symbols and identifiers: up to ten, without empty
+/// cells and comments.
+inline std::vector<Names> read_name_columns(const std::filesystem::path& path) {
+  constexpr std::size_t most_columns = 10;
+  std::vector<Names> columns(1);
   detail::for_each_list(path, [&](const Cells& cells, Index /*line*/) {
-    if (!cells.front().raw.empty()) names.push_back(cells.front().text());
+    columns.resize(std::clamp(cells.size(), columns.size(), most_columns));
+    for (std::size_t k = 0; k < std::min(cells.size(), most_columns); ++k) {
+      if (!cells[k].raw.empty()) columns[k].push_back(cells[k].text());
+    }
   });
-  if (names.empty()) detail::fail(path.string(), "the file holds no names");
-  return names;
+  if (columns.front().empty()) detail::fail(path.string(), "the file holds no names");
+  return columns;
+}
+
+/// The first of them.
+inline Names read_names(const std::filesystem::path& path) {
+  return read_name_columns(path).front();
 }
 
 struct GeneSet {

@@ -85,6 +85,15 @@ inline void check_scale(const io::FeatureTable& table, const CohortProfile& trai
   }
 }
 
+inline void check_order(const io::FeatureTable& table, const CohortProfile& training,
+                        const Run& run) {
+  if (keeps_order(table.values, training, run)) return;
+  throw io::ScaleMismatch(
+      table.file +
+      ": the model compares features within a sample, and here the features that were high in "
+      "training are not the high ones; one of the cohorts may be centred gene by gene");
+}
+
 /// Finds single values, such as -999, that would decide a score by themselves.
 inline void check_extremes(const Features& x, const CohortProfile& training,
                            io::CohortScores& result) {
@@ -243,10 +252,17 @@ inline CohortScores score_cohort(const ScoringModel& model, const std::vector<Nu
   result.missing = signature.count_missing(options.allow_missing, model.gap_share, result.notes);
   std::vector<Features> parts = signature.filled();
   for (std::size_t k = 0; k < chosen.size() && !options.trust_scale; ++k) {
-    if (!options.align) {
-      detail::check_scale(cohort.tables[k], chosen[k].wanted->profile, result, run);
+    const CohortProfile& profile = chosen[k].wanted->profile;
+    if (model.by_order) {
+      detail::check_order(cohort.tables[k], profile, run);
+      continue;
     }
-    detail::check_extremes(parts[k], chosen[k].wanted->profile, result);
+    if (!options.align) detail::check_scale(cohort.tables[k], profile, result, run);
+    detail::check_extremes(parts[k], profile, result);
+  }
+  if (model.by_order && !options.align && result.missing.sum() > 0) {
+    // A training mean can stand in only on the training scale.
+    detail::check_scale(cohort.tables.front(), chosen.front().wanted->profile, result, run);
   }
   if (has_covariates && cohort.clinical) {
     parts.push_back(detail::scoring_covariates(model, *cohort.clinical, result.samples));

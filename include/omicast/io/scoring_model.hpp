@@ -30,6 +30,10 @@ struct ScoringModel {
   double cutoff = undefined;
   /// The largest share of the signature that a training sample lacked.
   double gap_share = 0;
+  /// Whether only the order of a sample's values counts, so that any rising scale will do.
+  bool by_order = false;
+  /// If the scores are log odds, the class that they are of.
+  std::string positive_class{};
   /// What the scores mean and how good they are, in sentences.
   Names about{};
 };
@@ -146,6 +150,8 @@ inline Fields fields_of(const ScoringModel& model) {
   const Fields predictor = model.model.save();
   for (const Fields::Field& field : predictor.all()) fields.add(field);
   if (is_defined(model.cutoff)) fields.set("cutoff", model.cutoff);
+  if (model.by_order) fields.set("by_order", 1);
+  if (!model.positive_class.empty()) fields.set("positive_class", model.positive_class);
   std::vector<Fields> tables;
   tables.reserve(model.tables.size());
   for (const ModelTable& table : model.tables) tables.push_back(detail::save_table(table));
@@ -171,6 +177,8 @@ inline ScoringModel scoring_model(const Fields& fields, const StepTypes& types =
       .covariates = detail::load_table(fields.part("covariates"), features.size(), types),
       .cutoff = fields.has("cutoff") ? fields.number("cutoff") : undefined,
       .gap_share = fields.number("gap_share"),
+      .by_order = fields.has("by_order"),
+      .positive_class = fields.has("positive_class") ? fields.text("positive_class") : "",
       .about = fields.texts("about")};
   for (const Fields& table : fields.parts("tables")) {
     model.tables.push_back(detail::load_table(table, features.size(), types));

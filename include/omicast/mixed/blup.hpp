@@ -68,7 +68,8 @@ struct Blup {
       const Indices train = complement(splits[s].test, y.size());
       const KernelBlup recipe{.kernel = centered_on(whole, train), .likelihood = likelihood};
       const auto model = recipe.fit(samples.select_rows(train), y.select_rows(train), own);
-      folds[s] = {model.predict(samples.select_rows(splits[s].test)), std::vector(x.cols(), true)};
+      folds[s] = {model.predict(samples.select_rows(splits[s].test)),
+                  ~boost::dynamic_bitset<>(x.cols())};
     };
     parallel_for(std::ssize(splits), run, predict, "folds");
     return folds;

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <omicast/core/outcome.hpp>
 #include <omicast/preprocess/align.hpp>
+#include <omicast/stats/ranks.hpp>
 
 namespace omicast {
 
@@ -101,6 +104,33 @@ inline ScaleCheck compare_scale(const Features& cohort, const CohortProfile& ref
     }
   }
   return check;
+}
+
+/// Whether a cohort's features stand in about the same order as in the reference, which any rising
+/// change of scale keeps. It is true where neither has features at distinct levels, or few are
+/// shared.
+inline bool keeps_order(const Features& cohort, const CohortProfile& reference,
+                        const Run& run = {}) {
+  constexpr Index fewest_features = 20;
+  const CohortProfile own = cohort_profile(cohort, run);
+  const Indices match = reference.names.find(cohort.features().names());
+  std::array<std::vector<double>, 2> medians;
+  std::array<std::vector<double>, 2> sds;
+  for (Index j = 0; j < cohort.cols(); ++j) {
+    if (match[j] == Axis::absent) continue;
+    const std::array both{own.features[j], reference.features[match[j]]};
+    if (!is_defined(both[0].median + both[1].median)) continue;
+    for (const int side : {0, 1}) {
+      medians.at(side).push_back(both.at(side).median);
+      sds.at(side).push_back(both.at(side).sd);
+    }
+  }
+  const auto has_levels = [&](int side) {
+    return mad(Numbers(medians.at(side)).values) > median(Numbers(sds.at(side)).values);
+  };
+  if (std::ssize(medians[0]) < fewest_features || (!has_levels(0) && !has_levels(1))) return true;
+  return correlation(midranks(Numbers(medians[0]).values), midranks(Numbers(medians[1]).values)) >
+         0.5;
 }
 
 }  // namespace omicast

@@ -41,7 +41,7 @@ class CoxScreener {
     const CoxFit fit = cox_ph(covariates, y, {.ties = options.ties, .robust = false}, run);
     // A covariate without a finite estimate stays where the fit left it, as part of the offset.
     Indices kept = index_range(0, covariates.cols());
-    std::erase_if(kept, [&](Index j) { return fit.terms[j].status != CoxTerm::Status::estimated; });
+    std::erase_if(kept, [&](Index j) { return fit.terms[j].status != Term::Status::estimated; });
     covariates_ = covariates.select_columns(kept);
     offset_ = fit.predict(covariates);
     Matrix z(x.rows(), covariates_.cols());
@@ -108,9 +108,9 @@ class CoxScreener {
   void fit_alone(Index j) {
     const Features x = Features::join({covariates_, x_.select_columns({j})});
     const CoxFit fit = cox_ph(x, y_, {.ties = options_.ties, .offset = offset_, .robust = false});
-    const CoxTerm& term = fit.terms.back();
+    const Term& term = fit.terms.back();
     result_.score_z[j] =
-        term.status == CoxTerm::Status::redundant
+        term.status == Term::Status::redundant
             ? undefined
             : std::copysign(std::sqrt(fit.score.statistic), fit.risk.coefficients[x.cols() - 1]);
     if (options_.score_only) return;

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <omicast/screen/correlation.hpp>
+#include <omicast/stats/descriptive.hpp>
 #include <omicast/workflow/fit.hpp>
 #include <omicast/workflow/pipeline.hpp>
 #include <omicast/workflow/selection.hpp>
@@ -20,6 +21,13 @@ inline Indices rank_features(const Features& x, Vector scores, Index most) {
   detail::check_at_least("rank_features", "most", most, 0);
   detail::check_size("rank_features", "scores", scores.size(), x.cols());
   for (const Index j : x.covariate_columns()) scores[j] = undefined;
+  if (Vector known = defined_values(scores); most > 0 && most < known.size() / 4) {
+    // Only those that can be among the best need sorting.
+    detail::select_nth(known.data(), known.data() + known.size() - most,
+                       known.data() + known.size());
+    const double bar = known[known.size() - most];
+    for (double& score : scores) score = score >= bar ? score : undefined;
+  }
   Indices ranking = rising_order(-scores);
   if (std::ssize(ranking) > most) ranking.resize(most);
   return ranking;

@@ -36,8 +36,9 @@ struct Significant {
     for (const Index j : x.covariate_columns()) p_values[j] = undefined;
     Vector rates = benjamini_hochberg(p_values);
     Indices found = rising_order(p_values.array().isNaN().select(infinity, p_values));
-    if (fdr < 1)
+    if (fdr < 1) {
       std::erase_if(found, [&](Index j) { return !is_defined(rates[j]) || rates[j] >= fdr; });
+    }
     return {Selection(x, std::move(found)), std::move(p_values), std::move(rates)};
   }
 };

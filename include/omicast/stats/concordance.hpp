@@ -62,6 +62,11 @@ struct PairShare {
   }
 };
 
+inline Difference lead_of(const PairShare& a, const PairShare& b, const Indices& groups) {
+  const Estimate lead = PairShare{a.value - b.value, a.influence - b.influence}.estimate(groups);
+  return {lead, two_sided_normal_p(lead.value / lead.standard_error)};
+}
+
 /// Each pair weighs what its earlier sample does.
 inline PairShare concordant_share(std::string_view where, const Survival& y, const Vector& risk,
                                   const Vector& weights) {
@@ -136,10 +141,7 @@ inline Difference compare_concordance(const Survival& y, const Vector& a, const 
       uno_horizon ? detail::uno_weights(y, *uno_horizon) : Vector::Ones(y.size());
   const auto first = detail::concordant_share("compare_concordance", y, a, weights);
   const auto second = detail::concordant_share("compare_concordance", y, b, weights);
-  const Estimate lead =
-      detail::PairShare{first.value - second.value, first.influence - second.influence}.estimate(
-          y.groups());
-  return {lead, detail::two_sided_normal_p(lead.value / lead.standard_error)};
+  return detail::lead_of(first, second, y.groups());
 }
 
 /// The area under the ROC curve; equal scores count half. Undefined for a single class.

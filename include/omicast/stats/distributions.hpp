@@ -43,6 +43,12 @@ inline double student_975(double degrees_of_freedom) {
 
 inline double two_sided_normal_p(double z) { return std::erfc(std::abs(z) / std::numbers::sqrt2); }
 
+inline double two_sided_student_p(double t, double degrees_of_freedom) {
+  if (!std::isfinite(t)) return is_defined(t) ? 0 : undefined;
+  return 2 * cdf(boost::math::students_t_distribution<double, InDouble>(degrees_of_freedom),
+                 -std::abs(t));
+}
+
 inline ChiSquaredTest chi_squared_test(double statistic, Index degrees_of_freedom) {
   if (degrees_of_freedom == 0 || !std::isfinite(statistic)) return {};
   statistic = std::max(statistic, 0.0);

@@ -70,8 +70,9 @@ inline SurvivalCurve kaplan_meier(const Survival& y, const Vector& entry = {}) {
   double log_variance = 0;
   double hazard = 0;
   for (const Survival::Tie& tie : y.ties()) {
-    while (entered < entry.size() && detail::is_later(tie.time, entry[entrants[entered]]))
+    while (entered < entry.size() && detail::is_later(tie.time, entry[entrants[entered]])) {
       ++entered;
+    }
     const Index present = tie.at_risk - (entry.size() - entered);
     const auto at_risk = static_cast<double>(present);
     const auto events = static_cast<double>(tie.events);

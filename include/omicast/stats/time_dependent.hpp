@@ -4,6 +4,7 @@
 #include <omicast/stats/concordance.hpp>
 #include <omicast/stats/descriptive.hpp>
 #include <omicast/stats/kaplan_meier.hpp>
+#include <omicast/stats/roc.hpp>
 #include <ranges>
 #include <vector>
 
@@ -11,43 +12,14 @@
 /// censored before then are made up for by the weights of `status_at`.
 namespace omicast {
 
-struct RocCurve {
-  struct Point {
-    /// Scores from here up are called positive.
-    double threshold = infinity;
-    double false_positive_rate = 0;
-    double true_positive_rate = 0;
-  };
-
-  /// From (0, 0) to (1, 1). Empty without cases or without controls.
-  std::vector<Point> points{};
-  /// The standard error takes the weights as known, which errs on the wide side.
-  Estimate area{};
-};
-
-/// The cumulative/dynamic ROC curve of Uno et al. (2007).
+/// The cumulative/dynamic ROC curve of Uno et al. (2007). The standard error of its area takes the
+/// weights as known, which errs on the wide side.
 inline RocCurve time_dependent_roc(const Survival& y, const Vector& risk, double horizon) {
   detail::check_size("time_dependent_roc", "risk scores", risk.size(), y.size());
   detail::check_finite("time_dependent_roc", "risk", risk);
   const auto [cases, controls] = status_at(y, horizon);
-  const double all_cases = cases.sum();
-  const double all_controls = controls.sum();
-  if (all_cases == 0 || all_controls == 0) return {};
-
-  RocCurve curve{{{}}};
-  for (const Index i : rising_order(-risk)) {
-    if (cases[i] + controls[i] == 0) continue;
-    if (risk[i] != curve.points.back().threshold) curve.points.push_back(curve.points.back());
-    RocCurve::Point& point = curve.points.back();
-    point = {risk[i], std::min(point.false_positive_rate + controls[i] / all_controls, 1.0),
-             std::min(point.true_positive_rate + cases[i] / all_cases, 1.0)};
-  }
-  // Controls weigh alike, so the area is the concordance of cases that fail while they are watched.
-  const Vector is_case = (cases.array() > 0).cast<double>();
-  const Survival pairs((cases + controls).cwiseMin(1), is_case);
-  const auto share = detail::concordant_share("time_dependent_roc", pairs, risk, cases);
-  curve.area = detail::clamped(share.estimate(y.groups()), 0, 1);
-  return curve;
+  const auto [curve, share] = detail::weighted_roc("time_dependent_roc", cases, controls, risk);
+  return {curve, detail::clamped(share.estimate(y.groups()), 0, 1)};
 }
 
 inline Estimate time_dependent_auc(const Survival& y, const Vector& risk, double horizon) {

@@ -138,8 +138,9 @@ inline Vector covariate_part(const CoxFit& fit, const Features& covariates,
                          covariates.cols());
   const Vector coefficients = fit.risk.coefficients.tail(covariates.cols());
   Vector part = Vector::Zero(covariates.rows());
-  for (Index j = 0; j < covariates.cols(); ++j)
+  for (Index j = 0; j < covariates.cols(); ++j) {
     part.array() += coefficients[j] * (covariates.column(j).array() - training.column(j).mean());
+  }
   return part;
 }
 
@@ -148,7 +149,7 @@ struct Subgroup {
   Indices rows{};
   Index events = 0;
   /// Of a score that is higher by one standard deviation of the whole cohort.
-  CoxTerm effect{};
+  Term effect{};
 };
 
 /// A score beside one variable, on the samples that have it.

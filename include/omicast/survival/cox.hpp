@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <omicast/stats/detail/newton.hpp>
 #include <omicast/survival/baseline_hazard.hpp>
 #include <omicast/survival/detail/cox_problem.hpp>
 #include <omicast/workflow/fit.hpp>
@@ -14,22 +15,6 @@
 #include <vector>
 
 namespace omicast {
-
-struct CoxTerm {
-  enum class Status : std::uint8_t {
-    estimated,
-    /// The likelihood keeps rising as the coefficient grows.
-    no_finite_estimate,
-    /// Constant, or determined by earlier columns.
-    redundant,
-  };
-
-  std::string name{};
-  Status status = Status::estimated;
-  /// The log hazard ratio and its p-value. Undefined unless the term is estimated.
-  Estimate coefficient{};
-  double p_value = undefined;
-};
 
 /// As `CoxDesign`, and how to estimate.
 struct CoxOptions {
@@ -47,7 +32,7 @@ struct CoxOptions {
 };
 
 struct CoxFit {
-  std::vector<CoxTerm> terms{};
+  std::vector<Term> terms{};
   /// The last iterate, which ranks patients sensibly even where an estimate is infinite.
   LinearModel risk{};
   Matrix covariance{};
@@ -65,7 +50,7 @@ struct CoxFit {
 
   [[nodiscard]] bool is_finite() const {
     return converged &&
-           std::ranges::count(terms, CoxTerm::Status::no_finite_estimate, &CoxTerm::status) == 0;
+           std::ranges::count(terms, Term::Status::no_finite_estimate, &Term::status) == 0;
   }
 
   [[nodiscard]] Vector predict(const Features& x) const { return risk.predict(x); }
@@ -87,22 +72,12 @@ struct CoxFit {
 
 namespace detail {
 
-/// Near a finite maximum Newton's steps shrink quadratically. Along a ridge to infinity they keep
-/// their length while the gain vanishes, or the information itself rounds to nothing.
-inline CoxTerm::Status status_of(Index j, const CoxIterate& first, const CoxIterate& last) {
-  if (first.covariance.inverse(j, j) == 0) return CoxTerm::Status::redundant;
-  const bool still_moving = std::abs(last.step[j]) > 1e-4 * std::max(1.0, std::abs(last.beta[j]));
-  const bool flat = last.covariance.inverse(j, j) == 0 ||
-                    last.covariance.inverse(j, j) > 1e10 * first.covariance.inverse(j, j);
-  return still_moving || flat ? CoxTerm::Status::no_finite_estimate : CoxTerm::Status::estimated;
-}
-
 inline bool needs_robust_variance(const Survival& y, const Vector& weights) {
   return std::ranges::max(y.groups()) + 1 < y.size() ||
          (weights.array() != weights.array().floor()).any();
 }
 
-inline Matrix sandwich(const PartialLikelihood& likelihood, const CoxIterate& last,
+inline Matrix sandwich(const PartialLikelihood& likelihood, const NewtonIterate& last,
                        const Indices& groups) {
   const Matrix scores = weighted_scores(likelihood, likelihood.state(last.beta));
   Matrix sums = Matrix::Zero(scores.rows(), std::ranges::max(groups) + 1);
@@ -146,14 +121,6 @@ inline std::vector<BaselineHazard> baseline_hazards(const CoxProblem& problem, c
   return baselines;
 }
 
-inline void use_profile(CoxTerm& term, const CoxSolver& solver, const CoxIterate& best, Index j,
-                        double unit) {
-  term.coefficient.lower = unit * solver.profile_limit(best, j, -1);
-  term.coefficient.upper = unit * solver.profile_limit(best, j, 1);
-  const double fall = best.at.log_likelihood - solver.profile(best, j, 0);
-  term.p_value = two_sided_normal_p(std::sqrt(2 * std::max(fall, 0.0)));
-}
-
 }  // namespace detail
 
 /// Cox's proportional-hazards regression on all columns of `x`.
@@ -169,10 +136,10 @@ inline CoxFit cox_ph(const Features& x, const Survival& y, const CoxOptions& opt
   CoxFit fit{
       .design = {options.ties, options.strata, options.weights, options.offset, options.entry}};
   const detail::CoxProblem problem("cox_ph", x, y, fit.design);
-  const detail::CoxSolver solver(problem.likelihood(), options.firth, run);
+  const detail::NewtonSolver solver(problem.likelihood(), options.firth, run);
   const Index width = x.cols();
-  const detail::CoxIterate first = solver.at(Vector::Zero(width));
-  detail::CoxIterate last = first;
+  const detail::NewtonIterate first = solver.at(Vector::Zero(width));
+  detail::NewtonIterate last = first;
   fit.converged = solver.maximize(last);
   fit.null_log_likelihood = first.at.log_likelihood;
   fit.log_likelihood = last.at.log_likelihood;
@@ -190,24 +157,22 @@ inline CoxFit cox_ph(const Features& x, const Survival& y, const CoxOptions& opt
     const double beta = unit * last.beta[j];
     fit.risk.coefficients[j] = beta;
     fit.risk.intercept -= beta * problem.mean(j);
-    CoxTerm term{.name = x.features().name(j), .status = detail::status_of(j, first, last)};
-    const bool estimated = term.status == CoxTerm::Status::estimated;
+    const Term::Status status = detail::status_of(j, first, last);
+    const bool estimated = status == Term::Status::estimated;
     fit.covariance.row(j) *= estimated ? unit : undefined;
     fit.covariance.col(j) *= estimated ? unit : undefined;
-    if (estimated) {
-      term.coefficient = detail::symmetric_interval(beta, std::sqrt(fit.covariance(j, j)));
-      term.p_value = detail::two_sided_normal_p(beta / term.coefficient.standard_error);
-      if (options.firth) detail::use_profile(term, solver, last, j, unit);
-    }
-    fit.terms.push_back(std::move(term));
+    fit.terms.push_back(detail::term_of(x.features().name(j), status, beta, fit.covariance(j, j)));
+    if (estimated && options.firth) detail::use_profile(fit.terms.back(), solver, last, j, unit);
   }
+
   const Index df = width - std::ssize(first.covariance.dependent);
   const double wald = last.beta.dot(detail::ab(precision, last.beta).col(0));
   fit.likelihood_ratio =
       detail::chi_squared_test(2 * (fit.log_likelihood - fit.null_log_likelihood), df);
   const double score =
-      options.firth ? detail::CoxSolver(problem.likelihood(), false, run).at(first.beta).decrement
-                    : first.decrement;
+      options.firth
+          ? detail::NewtonSolver(problem.likelihood(), false, run).at(first.beta).decrement
+          : first.decrement;
   fit.score = detail::chi_squared_test(score, df);
   fit.wald = detail::chi_squared_test(fit.is_finite() ? wald : undefined, df);
   return fit;

@@ -118,7 +118,7 @@ inline ProportionalHazardsTest test_proportional_hazards(
         times[s] * weights.col(0).segment(event, step.events);
   });
   Indices kept = index_range(0, x.cols());
-  std::erase_if(kept, [&](Index j) { return fit.terms[j].status != CoxTerm::Status::estimated; });
+  std::erase_if(kept, [&](Index j) { return fit.terms[j].status != Term::Status::estimated; });
   const Matrix scores = detail::pick_block(
       detail::ab(detail::schoenfeld_columns(likelihood, likelihood.event_means(state)), weights),
       kept, {0, 1});

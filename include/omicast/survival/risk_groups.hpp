@@ -9,7 +9,7 @@
 namespace omicast {
 
 /// The Cox effect of one standard deviation of a risk score.
-inline CoxTerm risk_effect(const Survival& y, const Vector& risk) {
+inline Term risk_effect(const Survival& y, const Vector& risk) {
   const double sd = standard_deviation(risk);
   return cox_ph(Vector(risk / (sd > 0 ? sd : 1)), y).terms.front();
 }
@@ -22,7 +22,7 @@ struct RiskGroups {
   SurvivalCurve low{};
   ChiSquaredTest log_rank{};
   /// The log hazard ratio of high to low risk.
-  CoxTerm effect{};
+  Term effect{};
 };
 
 inline RiskGroups risk_groups(const Survival& y, const Vector& risk, double cutoff) {

@@ -33,6 +33,19 @@ struct CrossValidation {
 
   [[nodiscard]] bool beats_chance() const { return estimate.lower > metric.chance; }
 
+  /// The weighted mean of each repeat's defined folds.
+  [[nodiscard]] Vector by_repeat() const {
+    const Index repeats = folds.empty() ? 0 : std::ranges::max(folds, {}, &Fold::repeat).repeat + 1;
+    Vector sums = Vector::Zero(repeats);
+    Vector weights = Vector::Zero(repeats);
+    for (const Fold& fold : folds) {
+      if (!is_defined(fold.value)) continue;
+      sums[fold.repeat] += fold.weight * fold.value;
+      weights[fold.repeat] += fold.weight;
+    }
+    return sums.cwiseQuotient(weights);
+  }
+
   /// Each sample's mean score over the folds that held it out; undefined if none did.
   [[nodiscard]] Vector held_out_scores() const {
     Vector sums = Vector::Zero(samples);
@@ -89,8 +102,9 @@ CrossValidation judge_folds(const Y& y, const Splits& splits, std::vector<HeldOu
     const double value = metric.value(tested, scores);
     result.undefined_folds += is_defined(value) ? 0 : 1;
     result.folds.push_back({splits[s], std::move(scores), value, metric.weight(tested),
-                            std::ranges::count(uses, true)});
-    for (Index j = 0; j < std::ssize(uses); ++j) result.selection_frequency[j] += uses[j] ? 1 : 0;
+                            static_cast<Index>(uses.count())});
+    for (auto j = uses.find_first(); j < uses.size(); j = uses.find_next(j))
+      ++result.selection_frequency[j];
   }
   result.selection_frequency /= static_cast<double>(splits.size());
   result.estimate =

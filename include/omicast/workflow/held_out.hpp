@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/dynamic_bitset.hpp>
 #include <concepts>
 #include <functional>
 #include <omicast/core/parallel.hpp>
@@ -13,12 +14,44 @@ namespace omicast {
 struct HeldOut {
   Vector scores{};
   /// For each input column, whether the model uses it.
-  std::vector<bool> uses{};
+  boost::dynamic_bitset<> uses{};
 };
 
 /// Is shown the model of each split, on any thread.
 template <class Model>
 using FoldInspector = std::function<void(Index fold, const Split& split, const Model& model)>;
+
+namespace detail {
+
+/// Runs `work(fold, training rows, run)` for each split, and says in which an error arose.
+inline void for_each_fold(const Splits& splits, Index samples, const Run& run,
+                          const std::function<void(Index, const Indices&, const Run&)>& work) {
+  const auto work_or_explain = [&](Index s, const Run& fold_run) {
+    try {
+      work(s, complement(splits[s].test, samples), fold_run);
+    } catch (const InputError& error) {
+      throw InputError(concat(error.what(), " (in fold ", s + 1, " of ", splits.size(),
+                              ", which holds out ", splits[s].test.size(), " of ", samples,
+                              " samples)"));
+    }
+  };
+  parallel_for(std::ssize(splits), run, work_or_explain, "folds");
+}
+
+inline boost::dynamic_bitset<> marks_of(const Indices& inputs, Index width) {
+  check_indices("cross_validate", "the model's inputs", inputs, width);
+  boost::dynamic_bitset<> marks(width);
+  for (const Index j : inputs) marks.set(j);
+  return marks;
+}
+
+template <PredictorModel Model>
+HeldOut hold_out(const Model& model, const Features& x, const Split& split) {
+  boost::dynamic_bitset<> uses = marks_of(predictor_inputs(model, x.cols()), x.cols());
+  return {model.predict(x.select_rows(split.test)), std::move(uses)};
+}
+
+}  // namespace detail
 
 /// Fits the recipe afresh for each split. Every shortcut must give the same result.
 template <Outcome Y, Predictor<Y> R>
@@ -26,28 +59,21 @@ std::vector<HeldOut> refit_folds(const R& recipe, const Features& x, const Y& y,
                                  const Splits& splits, const Run& run,
                                  const FoldInspector<ModelOf<R, Y>>& inspect = {}) {
   std::vector<HeldOut> folds(splits.size());
-  const auto refit = [&](Index s, const Run& fold_run) {
-    const Indices train = complement(splits[s].test, y.size());
-    const auto model =
-        detail::fit_step(recipe, x.select_rows(train), y.select_rows(train), fold_run);
-    const Indices inputs = detail::predictor_inputs(model, x.cols());
-    detail::check_indices("cross_validate", "the model's inputs", inputs, x.cols());
-    folds[s] = {model.predict(x.select_rows(splits[s].test)), std::vector<bool>(x.cols())};
-    for (const Index j : inputs) folds[s].uses[j] = true;
+  detail::for_each_fold(splits, y.size(), run, [&](Index s, const Indices& train, const Run& own) {
+    const auto model = detail::fit_step(recipe, x.select_rows(train), y.select_rows(train), own);
+    folds[s] = detail::hold_out(model, x, splits[s]);
     if (inspect) inspect(s, splits[s], model);
-  };
-  const auto refit_or_explain = [&](Index s, const Run& fold_run) {
-    try {
-      refit(s, fold_run);
-    } catch (const InputError& error) {
-      throw InputError(detail::concat(error.what(), " (in fold ", s + 1, " of ", splits.size(),
-                                      ", which holds out ", splits[s].test.size(), " of ", y.size(),
-                                      " samples)"));
-    }
-  };
-  parallel_for(std::ssize(splits), run, refit_or_explain, "folds");
+  });
   return folds;
 }
+
+/// A step that can be fitted to the training samples of many splits at once. It draws no random
+/// numbers.
+template <class R, class Y>
+concept SharesFits =
+    requires(const R& recipe, const Features& x, const Y& y, const Splits& splits, const Run& run) {
+      { recipe.fit_folds(x, y, splits, run) } -> std::same_as<std::vector<ModelOf<R, Y>>>;
+    };
 
 /// A predictor that can share work, such as a kernel, between folds.
 template <class R, class Y>

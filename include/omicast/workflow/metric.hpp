@@ -5,6 +5,7 @@
 #include <omicast/core/outcome.hpp>
 #include <omicast/stats/concordance.hpp>
 #include <omicast/stats/descriptive.hpp>
+#include <omicast/stats/roc.hpp>
 #include <string>
 
 namespace omicast {
@@ -46,6 +47,14 @@ inline Metric<Continuous> default_metric(const Continuous& cohort) {
 
 inline Metric<Binary> default_metric(const Binary& /*cohort*/) {
   return {{.name = "auc", .chance = 0.5, .lowest = 0, .highest = 1}, auc};
+}
+
+/// The area under the precision-recall curve. In folds with few of class 1 it lies above `chance`
+/// even for a useless score.
+inline Metric<Binary> average_precision(const Binary& cohort) {
+  return {
+      {.name = "average_precision", .chance = cohort.labels().mean(), .lowest = 0, .highest = 1},
+      [](const Binary& y, const Vector& scores) { return precision_recall_curve(y, scores).area; }};
 }
 
 inline Metric<Survival> default_metric(const Survival& /*cohort*/) {

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <omicast/workflow/held_out.hpp>
 #include <omicast/workflow/step.hpp>
 #include <utility>
 #include <vector>
@@ -141,6 +142,22 @@ struct Pipeline {
     const auto [rows, outcome] = omicast::training_set(first, y, run.for_task(0));
     auto model = detail::fit_step(rest, x.select_rows(rows), outcome, run.for_task(1));
     return PipelineModel(Unchanged{}, std::move(model), x.cols(), x.cols());
+  }
+
+  template <Outcome Y>
+    requires SharesFits<First, Y> && Predictor<Rest, Y>
+  [[nodiscard]] std::vector<HeldOut> predict_folds(const Features& x, const Y& y,
+                                                   const Splits& splits, const Run& run) const {
+    const auto firsts = first.fit_folds(x, y, splits, run);
+    std::vector<HeldOut> folds(splits.size());
+    detail::for_each_fold(
+        splits, y.size(), run, [&](Index s, const Indices& train, const Run& own) {
+          const Features middle = detail::apply(firsts[s], x.select_rows(train));
+          auto model = detail::fit_step(rest, middle, y.select_rows(train), own.for_task(1));
+          folds[s] = detail::hold_out(
+              PipelineModel(firsts[s], std::move(model), x.cols(), middle.cols()), x, splits[s]);
+        });
+    return folds;
   }
 };
 

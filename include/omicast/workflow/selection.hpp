@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <omicast/core/features.hpp>
 #include <omicast/core/fields.hpp>
 #include <omicast/core/run.hpp>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -11,11 +13,17 @@ namespace omicast {
 /// The model of every selector. It keeps the chosen columns and, after them, all covariates.
 class Selection {
  public:
-  Selection(const Features& x, Indices selected) : selected_(std::move(selected)) {
+  Selection(const Features& x, Indices selected)
+      : Selection(x, std::move(selected), x.covariate_columns()) {}
+
+  /// With only these of the covariates' columns.
+  Selection(const Features& x, Indices selected, const Indices& covariates)
+      : selected_(std::move(selected)) {
     detail::check_indices("Selection", "selected", selected_, x.cols());
+    detail::check_indices("Selection", "covariates", covariates, x.cols());
     std::erase_if(selected_, [&](Index j) { return x.block(j) == Features::covariate_block; });
     columns_ = selected_;
-    for (const Index j : x.covariate_columns()) columns_.push_back(j);
+    columns_.insert(columns_.end(), covariates.begin(), covariates.end());
   }
 
   /// In order of choice, without the covariates. It may be empty.
@@ -49,6 +57,22 @@ struct Panel {
       detail::fail("Panel", "x lacks ", detail::list_names(missing));
     }
     return {x, detail::without_repeats(x.features().find(names))};
+  }
+};
+
+/// Keeps the first omics columns, as after a step that ranks them, and only some covariates.
+struct KeepFirst {
+  Index count = no_limit;
+  /// Their positions among the covariates; all if not given.
+  std::optional<Indices> covariates{};
+
+  [[nodiscard]] Selection fit(const Features& x, const Run& /*run*/) const {
+    detail::check_at_least("KeepFirst", "count", count, 0);
+    Indices first = x.omics_columns();
+    first.resize(std::min(count, std::ssize(first)));
+    const Indices all = x.covariate_columns();
+    if (covariates) detail::check_indices("KeepFirst", "covariates", *covariates, std::ssize(all));
+    return {x, std::move(first), covariates ? detail::pick(all, *covariates) : all};
   }
 };
 

@@ -147,6 +147,20 @@ struct KFold {
   }
 };
 
+namespace detail {
+
+/// Folds for a step's own use: as many of those asked for as the training samples can fill.
+template <Outcome Y>
+KFold fillable(KFold wanted, const Y& y) {
+  const std::vector<Patient> patients = patients_of(y, wanted.stratify);
+  const bool by_kind = wanted.stratify && !std::same_as<Y, Continuous>;
+  wanted.folds = std::min(
+      wanted.folds, std::max<Index>(by_kind ? count_marked(patients) : std::ssize(patients), 2));
+  return wanted;
+}
+
+}  // namespace detail
+
 /// Holds out one patient at a time. Rank metrics are undefined on one sample, so use it for r2.
 struct LeaveOneOut {
   template <Outcome Y>

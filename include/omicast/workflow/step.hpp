@@ -128,13 +128,24 @@ Fields saved(const M& model) {
   }
 }
 
-template <Outcome Y>
-void check_cohort(std::string_view where, const Features& x, const Y& y) {
-  if (x.rows() != y.size()) {
-    fail(where, "x has ", x.rows(), " rows and y has ", y.size(),
+inline void check_cohort(std::string_view where, const Features& x, Index samples) {
+  if (x.rows() != samples) {
+    fail(where, "x has ", x.rows(), " rows and y has ", samples,
          " samples; they must agree, with samples in the rows of x");
   }
-  check_at_least(where, "the number of samples", y.size(), 2);
+  check_at_least(where, "the number of samples", samples, 2);
+}
+
+template <Outcome Y>
+void check_cohort(std::string_view where, const Features& x, const Y& y) {
+  check_cohort(where, x, y.size());
+}
+
+inline void check_classes(std::string_view where, const Features& x, const Binary& y, Index least) {
+  check_cohort(where, x, y);
+  if (std::min(y.positives(), y.size() - y.positives()) >= least) return;
+  fail(where, "the classes have ", y.size() - y.positives(), " and ", y.positives(),
+       " samples; each needs at least ", least);
 }
 
 }  // namespace detail

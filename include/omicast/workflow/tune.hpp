@@ -23,6 +23,18 @@ struct TunedModel {
   [[nodiscard]] Fields save() const { return detail::saved(model); }
 };
 
+namespace detail {
+
+inline Index best_of(const std::vector<Estimate>& estimates) {
+  Vector losses(estimates.size());
+  std::ranges::transform(estimates, losses.data(), [](const Estimate& own) { return -own.value; });
+  const Indices ranking = rising_order(losses);
+  if (ranking.empty()) fail("Tune", "the metric is undefined in every inner fold");
+  return ranking.front();
+}
+
+}  // namespace detail
+
 /// Picks one of several predictors by cross-validation within the training samples. It is a recipe,
 /// so an outer `cross_validate` repeats the choice in each of its folds. Ties go to the earlier.
 template <class Candidate, class Folds = KFold>
@@ -36,17 +48,14 @@ struct Tune {
                                                       const Run& run) const {
     detail::check_at_least("Tune", "the number of candidates", std::ssize(candidates), 1);
     std::vector<Estimate> estimates;
-    Vector losses(std::ssize(candidates));
     for (const Candidate& candidate : candidates) {
       estimates.push_back(cross_validate(candidate, x, y, folds, run.quiet()).estimate);
-      losses[std::ssize(estimates) - 1] = -estimates.back().value;
-      run.report("candidates", std::ssize(estimates), losses.size());
+      run.report("candidates", std::ssize(estimates), std::ssize(candidates));
     }
-    const Indices ranking = rising_order(losses);
-    if (ranking.empty()) detail::fail("Tune", "the metric is undefined in every inner fold");
-    auto model = detail::fit_step(candidates[ranking.front()], x, y, run);
+    const Index chosen = detail::best_of(estimates);
+    auto model = detail::fit_step(candidates[chosen], x, y, run);
     Indices columns = detail::predictor_inputs(model, x.cols());
-    return {std::move(model), ranking.front(), std::move(estimates), std::move(columns)};
+    return {std::move(model), chosen, std::move(estimates), std::move(columns)};
   }
 };
 

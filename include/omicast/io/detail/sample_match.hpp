@@ -40,14 +40,15 @@ inline int trust_in(const io::ClinicalTable& clinical, Index column) {
 }
 
 inline std::vector<SampleMatch> possible_matches(const Features& table,
-                                                 const io::ClinicalTable& clinical) {
+                                                 const io::ClinicalTable& clinical,
+                                                 io::Normals normals) {
   std::vector<int> trust(clinical.header().size());
   for (Index j = 0; j < std::ssize(trust); ++j) trust[j] = trust_in(clinical, j);
   std::vector<SampleMatch> matches;
   for (const io::SamplesIn side : {io::SamplesIn::columns, io::SamplesIn::rows}) {
     const Names names = (side == io::SamplesIn::rows ? table.features() : table.samples()).names();
     const io::NameIndex index(names);
-    const BarcodeIndex barcodes(names);
+    const BarcodeIndex barcodes(names, normals);
     for (Index column = 0; column < std::ssize(trust); ++column) {
       if (trust[column] == 0 && trust[0] != 1) continue;
       SampleMatch match{.column = column, .side = side, .trust = trust[column]};
@@ -67,8 +68,9 @@ inline std::vector<SampleMatch> possible_matches(const Features& table,
 
 /// Among the ways that match about as many names as the best, the most trusted. Two that are
 /// equally good but pair the samples differently are an error.
-inline SampleMatch match_samples(const io::NumberTable& table, const io::ClinicalTable& clinical) {
-  std::vector<SampleMatch> matches = possible_matches(table.values, clinical);
+inline SampleMatch match_samples(const io::NumberTable& table, const io::ClinicalTable& clinical,
+                                 io::Normals normals = io::Normals::leave_out) {
+  std::vector<SampleMatch> matches = possible_matches(table.values, clinical, normals);
   if (std::ranges::none_of(matches, [](const SampleMatch& match) { return match.trust > 0; })) {
     fail(table.file, "it has no samples in common with ", clinical.file(), ": its header has ",
          list_names(table.values.samples().names(), 3), ", its rows have ",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <omicast/core/linalg.hpp>
+#include <omicast/stats/detail/newton.hpp>
 #include <omicast/survival/detail/risk_sets.hpp>
 #include <vector>
 
@@ -25,7 +26,7 @@ namespace detail {
 
 /// Cox's partial likelihood, and all that follows from its risk sets. Vectors and columns "by
 /// place" follow `sets().order()`.
-class PartialLikelihood {
+class PartialLikelihood final : public LogLikelihood {
  public:
   /// The risk sets at some coefficients.
   struct State {
@@ -33,12 +34,6 @@ class PartialLikelihood {
     /// For each event, its weight over the risk of its risk set.
     Vector hazards{};
     double log_likelihood = 0;
-  };
-
-  struct Value {
-    double log_likelihood = 0;
-    Vector gradient{};
-    Matrix information{};
   };
 
   PartialLikelihood(const Matrix& x, const Survival& y, const CoxDesign& design,
@@ -71,12 +66,17 @@ class PartialLikelihood {
   [[nodiscard]] const RiskSets& sets() const { return sets_; }
   [[nodiscard]] Index width() const { return width_; }
   [[nodiscard]] const Vector& weights() const { return weights_; }
+  [[nodiscard]] const Vector& observed_events() const { return observed_; }
   /// By place, less the origin of the stratum.
   [[nodiscard]] MatrixIn covariates() const { return x_.topRows(width_); }
   [[nodiscard]] const Matrix& origins() const { return origins_; }
 
   [[nodiscard]] State state(const Vector& beta) const {
-    const Vector eta = offset_ + atb(covariates(), beta);
+    return state_of_scores(offset_ + atb(covariates(), beta));
+  }
+
+  /// The same from the log hazards by place.
+  [[nodiscard]] State state_of_scores(const Vector& eta) const {
     State state{sets_.risks(eta + log_weights_), Vector(events_)};
     Vector totals(sets_.nodes());
     const Vector ones = Vector::Ones(eta.size());
@@ -98,7 +98,7 @@ class PartialLikelihood {
     return state;
   }
 
-  [[nodiscard]] Value at(const Vector& beta) const {
+  [[nodiscard]] Value at(const Vector& beta) const override {
     const State now = state(beta);
     const Vector expected = expected_events(now);
     return {now.log_likelihood, ab(covariates(), observed_ - expected), information(now, expected)};
@@ -107,21 +107,42 @@ class PartialLikelihood {
   /// By place, each sample's weighted risk times the hazard that it met. `factors`, one for each
   /// step, multiply the hazards.
   [[nodiscard]] Vector expected_events(const State& state, const Vector& factors = {}) const {
-    Vector expected = Vector::Zero(x_.cols());
-    Vector hazards = Vector::Zero(sets_.nodes());
+    Vector hazards = state.hazards;
+    if (factors.size() > 0) {
+      for_each_step([&](Index s, const RiskSets::Step& step, Index event) {
+        hazards.segment(event, step.events) *= factors[s];
+      });
+    }
+    return hazards_met(state.risks, hazards);
+  }
+
+  /// By place, how far the `expected` events move along a small change of the log hazards.
+  [[nodiscard]] Vector expected_change(const State& state, const Vector& expected,
+                                       const Vector& change) const {
+    Vector sums(sets_.nodes());
+    sets_.sum_over_samples(state.risks, change.data(), RiskSets::scalar, sums.data());
+    Vector falls = state.hazards.cwiseAbs2();
     for_each_step([&](Index s, const RiskSets::Step& step, Index event) {
-      const double factor = factors.size() > 0 ? factors[s] : 1;
-      double missed = 0;
+      double failing = 0;
       for (Index k = 0; k < step.events; ++k) {
-        hazards[sets_.node_of(s)] += factor * state.hazards[event + k];
-        missed += factor * gone(step, k) * state.hazards[event + k];
+        failing += state.risks.of_failing[event + k] * change[step.end - step.events + k];
       }
       for (Index k = 0; k < step.events; ++k) {
-        expected[step.end - step.events + k] = -missed * state.risks.of_failing[event + k];
+        falls[event + k] *= (sums[sets_.node_of(s)] - gone(step, k) * failing) / event_weights_[s];
       }
     });
-    sets_.sum_over_steps(state.risks, hazards.data(), RiskSets::scalar, expected.data());
-    return expected;
+    return expected.cwiseProduct(change) - hazards_met(state.risks, falls);
+  }
+
+  /// The likelihood of a model that puts all events in their order, with tied ones at equal risk.
+  [[nodiscard]] double saturated() const {
+    double sum = 0;
+    for_each_step([&](Index s, const RiskSets::Step& step, Index /*event*/) {
+      const double total = event_weights_[s] * static_cast<double>(step.events);
+      for (Index k = 0; k < step.events; ++k)
+        sum -= event_weights_[s] * std::log(total * (1 - gone(step, k)));
+    });
+    return sum;
   }
 
   /// The sum of expected * x x' over samples, less that of m m' over the events' mean covariates m.
@@ -176,8 +197,7 @@ class PartialLikelihood {
     return expected;
   }
 
-  /// The derivative of half the log determinant of the information, whose inverse is given.
-  [[nodiscard]] Vector firth_gradient(const Vector& beta, const Matrix& inverse) const {
+  [[nodiscard]] Vector firth_gradient(const Vector& beta, const Matrix& inverse) const override {
     const State now = state(beta);
     const Matrix means = event_means(now);
     const Matrix met = expected_means(now, means);
@@ -205,6 +225,24 @@ class PartialLikelihood {
 
  private:
   static constexpr Index padding = 8;
+
+  /// By place, each sample's weighted risk times those of the events' hazards that it met.
+  [[nodiscard]] Vector hazards_met(const RiskSets::Risks& risks, const Vector& of_events) const {
+    Vector met = Vector::Zero(x_.cols());
+    Vector hazards = Vector::Zero(sets_.nodes());
+    for_each_step([&](Index s, const RiskSets::Step& step, Index event) {
+      double missed = 0;
+      for (Index k = 0; k < step.events; ++k) {
+        hazards[sets_.node_of(s)] += of_events[event + k];
+        missed += gone(step, k) * of_events[event + k];
+      }
+      for (Index k = 0; k < step.events; ++k) {
+        met[step.end - step.events + k] = -missed * risks.of_failing[event + k];
+      }
+    });
+    sets_.sum_over_steps(risks, hazards.data(), RiskSets::scalar, met.data());
+    return met;
+  }
 
   /// Adds up factor * v v', a panel at a time.
   class OuterProducts {

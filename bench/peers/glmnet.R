@@ -1,0 +1,56 @@
+# The elastic net, with glmnet. Folds and subsamples run on two processes.
+source("bench/peers/common.R")
+suppressMessages(library(glmnet))
+trait <- take("y")
+class <- take("class")
+x <- matrix(take("x"), nrow = length(trait))
+sds <- sqrt(colMeans(sweep(x, 2, colMeans(x))^2))
+on_two <- function(items, work) parallel::mclapply(items, work, mc.cores = 2)
+
+# The difference is the most by which our objective is the worse, at any penalty.
+path <- function(y, loss, ...) {
+  own <- matrix(ours, nrow = ncol(x) + 2)
+  objectives <- function(intercepts, beta, penalties) {
+    apply(sweep(as.matrix(x %*% beta), 2, intercepts, "+"), 2, loss) + penalties * colSums(abs(as.matrix(beta)) * sds)
+  }
+  seconds <- best_of_three(function() fit <<- glmnet(x, y, ...), function(fit) ours)$seconds
+  stopifnot(length(fit$lambda) == ncol(own), max(abs(fit$lambda / own[1, ] - 1)) < 1e-8)
+  theirs <- objectives(if (is.null(fit$a0)) 0 else fit$a0, fit$beta, fit$lambda)
+  list(seconds = seconds, difference = max(objectives(own[2, ], own[-(1:2), ], fit$lambda) - theirs, 0))
+}
+
+lasso_path <- function() path(trait, function(eta) mean((trait - eta)^2) / 2)
+
+logistic_path <- function() path(class, function(eta) mean(log1p(exp(eta)) - class * eta), family = "binomial")
+
+cox_path <- function() {
+  y <- survival::Surv(take("time"), take("event"))
+  loss <- function(eta) -survival::coxph(y ~ offset(eta))$loglik / nrow(y)
+  path(y, loss, family = "cox", cox.ties = "efron", lambda.min.ratio = 0.05)
+}
+
+# The fits of cv.glmnet, without its overhead. The errors differ as far as glmnet stops early.
+lasso_cv <- function() {
+  held_out <- matrix(take("held_out"), nrow = nrow(x)) == 1
+  penalties <- glmnet(x, trait)$lambda
+  fit <- function(k) {
+    if (k == 0) return(0 * glmnet(x, trait)$lambda)
+    test <- held_out[, k]
+    colSums((predict(glmnet(x[!test, ], trait[!test], lambda = penalties), x[test, ]) - trait[test])^2)
+  }
+  best_of_three(function() Reduce(`+`, on_two(0:ncol(held_out), fit)) / nrow(x))
+}
+
+# The frequencies differ by chance, since each side draws its own subsamples.
+stability <- function() {
+  penalty <- take("penalty")
+  by_class <- split(seq_along(class), class)
+  chosen <- function(seed) {
+    set.seed(seed)
+    rows <- unlist(lapply(by_class, function(own) sample(own, round(0.75 * length(own)))))
+    glmnet(x[rows, ], class[rows], family = "binomial", lambda = penalty)$beta[, 1] != 0
+  }
+  best_of_three(function() Reduce(`+`, on_two(1:2000, chosen)) / 2000)
+}
+
+compare_with("glmnet", switch(job, "lasso-cv" = 0.01, stability = 0.06, 1e-10), length(x))

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <omicast/stats/distributions.hpp>
+#include <string>
+
+namespace omicast {
+
+/// One coefficient of a regression.
+struct Term {
+  enum class Status : std::uint8_t {
+    estimated,
+    /// The likelihood keeps rising as the coefficient grows.
+    no_finite_estimate,
+    /// Constant, or determined by earlier columns.
+    redundant,
+  };
+
+  std::string name{};
+  Status status = Status::estimated;
+  /// The log hazard ratio or log odds ratio, and its p-value. Undefined unless the term is
+  /// estimated.
+  Estimate coefficient{};
+  double p_value = undefined;
+};
+
+}  // namespace omicast
