@@ -12,3 +12,7 @@ omicast_own_target(peer-jobs)
 
 add_executable(pair-loop peers/pair_loop.cpp)
 omicast_own_target(pair-loop)
+
+add_executable(large-store large_store.cpp)
+target_link_libraries(large-store PRIVATE omicast::io)
+omicast_own_target(large-store)

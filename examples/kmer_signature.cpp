@@ -1,5 +1,6 @@
 // The pipeline of Nguyen et al. (2021): a naive-Bayes ranking, stability selection with the lasso
-// and a logistic regression, all three cross-validated.
+// and a logistic regression, all three cross-validated. For survival, Cox takes the place of the
+// first and the last.
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -7,10 +8,15 @@
 #include <omicast/preprocess/resample.hpp>
 #include <omicast/regression/logistic.hpp>
 #include <omicast/regression/stability.hpp>
+#include <omicast/screen/cox_screen.hpp>
+#include <omicast/screen/stream_screen.hpp>
+#include <omicast/survival/cox.hpp>
 #include <omicast/workflow/permutation_test.hpp>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "contig_study.hpp"
 #include "support/plots.hpp"
 #include "support/report.hpp"
 #include "support/words.hpp"
@@ -36,9 +42,33 @@ struct Sampling {
   }
 };
 
+/// Scores with one seed in every fold, so that a contig scores the same among few as among all.
+struct RankingScore {
+  std::uint64_t seed = 0;
+
+  oc::Vector operator()(const oc::Features& x, const oc::Binary& y, oc::Run run) const {
+    run.seed = seed;
+    return oc::BayesF1{}(x, y, run);
+  }
+
+  oc::Vector operator()(const oc::Features& x, const oc::Survival& y, const oc::Run& run) const {
+    return oc::CoxScore{.adjust = false}(x, y, run);
+  }
+};
+
+/// Keeps the first omics block, which holds the contigs, or else all others.
+struct OneKind {
+  bool contigs = true;
+
+  [[nodiscard]] oc::Selection fit(const oc::Features& x, const oc::Run& /*run*/) const {
+    return {x, contigs ? x.block_columns(0) : oc::complement(x.block_columns(0), x.cols())};
+  }
+};
+
 struct Options {
   support::StudyOptions study;
-  oc::Screen<oc::BayesF1> ranking{.keep = 500};
+  contig_study::Options contigs;
+  Index keep = 500;
   oc::StableLasso stability{.standardize_subsamples = false};
   Sampling sampling;
   oc::KFold folds;
@@ -47,18 +77,26 @@ struct Options {
   std::string out = "kmer-signature-results";
   oc::Run run;
 
-  [[nodiscard]] auto model() const { return oc::operator|(sampling, oc::Logistic{}); }
+  [[nodiscard]] oc::Screen<RankingScore> ranking() const { return {{run.for_task(1).seed}, keep}; }
+  [[nodiscard]] auto model(const oc::Binary& /*y*/) const {
+    return oc::operator|(sampling, oc::Logistic{});
+  }
+  [[nodiscard]] static oc::Pipeline<oc::KeepAll, oc::Cox> model(const oc::Survival& /*y*/) {
+    return {};
+  }
 };
 
 void declare_flags(CLI::App& app, Options& options) {
   support::add_study_flags(app, options.study);
   support::add_class_flags(app, options.study);
+  support::add_survival_flags(app, options.study);
+  app.get_option("--time")->excludes("--class");
   app.remove_option(app.get_option("--no-align"));
   options.study.no_align = true;
   app.add_flag_callback(
       "--align", [&] { options.study.no_align = false; },
       "Move validation cohorts to the training medians and MADs");
-  app.add_option("--keep", options.ranking.keep, "Features that the ranking keeps")
+  app.add_option("--keep", options.keep, "Features that the ranking keeps")
       ->check(CLI::Range(1, 100'000));
   app.add_option("--subsamples", options.stability.subsamples, "Subsamples of stability selection")
       ->check(CLI::Range(1, 100'000));
@@ -70,27 +108,37 @@ void declare_flags(CLI::App& app, Options& options) {
       "Scale features alike in the subsamples, where the paper favours those of wide spread");
   app.add_option("--sampling", options.sampling.kind,
                  "Even out the classes for the logistic regression")
-      ->transform(CLI::IsMember({"none", "up", "down"}, CLI::ignore_case));
+      ->transform(CLI::IsMember({"none", "up", "down"}, CLI::ignore_case))
+      ->excludes("--time");
   app.add_option("--panel-repeats", options.panel_repeats,
                  "Repeats of the cross-validation with the panel held fixed")
       ->check(CLI::Range(1, 1000));
   support::add_validation_flags(app, options.folds, options.permutations);
+  contig_study::declare_flags(app, options.contigs);
   app.add_option("--out", options.out, "The folder for the results")->type_name("DIR");
   support::add_run_flags(app, options.run);
 }
 
-/// The paper's selection on all training patients.
-oc::Names select_features(const Study& study, const oc::Binary& y, const Options& options,
-                          Results& results) {
-  const oc::Features& x = study.training.x;
-  const oc::Screening ranked = options.ranking.fit(x, y, options.run);
-  if (ranked.selected().empty()) oc::detail::fail("the ranking", "no feature varies");
-  const oc::Features candidates = ranked.transform(x);
-  const oc::StableSet stable = options.stability.fit(
-      candidates, y, support::with_progress(options.run, "stability selection"));
-  if (std::ssize(x.omics_columns()) <= options.ranking.keep) {
+template <oc::Outcome Y>
+oc::Indices contenders(const oc::Features& contigs, const Y& y, const Options& options) {
+  oc::Splits splits = options.folds.split(y, options.run.seed);
+  splits.emplace_back();
+  const oc::StreamScreen screen{options.ranking().score, options.keep};
+  std::set<Index> columns;
+  for (const oc::Indices& best :
+       screen.rank(contigs, y, splits, std::vector<std::uint64_t>(splits.size()),
+                   support::with_progress(options.run, "ranking"))) {
+    columns.insert(best.begin(), best.end());
+  }
+  return {columns.begin(), columns.end()};
+}
+
+/// Says how the signature was found.
+void report_selection(const oc::StableSet& stable, const oc::Features& candidates,
+                      const Study& study, const Options& options, Results& results) {
+  if (study.candidates <= options.keep && options.contigs.kmers.empty()) {
     results.findings.push_back(concat("The table has only ",
-                                      support::counted(std::ssize(x.omics_columns()), "feature"),
+                                      support::counted(study.candidates, "feature"),
                                       ". If they were picked with these patients' outcomes, the "
                                       "cross-validated figure is optimistic too."));
   }
@@ -105,8 +153,8 @@ oc::Names select_features(const Study& study, const oc::Binary& y, const Options
     results.details["stability"][candidates.features().name(j)] = stable.frequency[j];
   results.sections.push_back(
       {"How it was found",
-       concat("The ", support::counted(std::ssize(ranked.selected()), "feature"),
-              " that told the classes apart best on their own went into the lasso, on each of ",
+       concat("The ", support::counted(std::ssize(candidates.omics_columns()), "feature"),
+              " that foretold the outcome best on their own went into the lasso, on each of ",
               support::grouped(options.stability.subsamples),
               " subsamples of three quarters of the patients."),
        {support::frequency_plot({.name = "stability",
@@ -115,32 +163,38 @@ oc::Names select_features(const Study& study, const oc::Binary& y, const Options
                                             "the dashed line on are the signature."},
                                 candidates.features(), stable.frequency, stable.selected(),
                                 {"Share of subsamples", stable.threshold})}});
-  return candidates.features().select(stable.selected()).names();
 }
 
-using Selector = oc::AnyTransformer<oc::Binary>;
+const oc::LinearModel& linear_part(const oc::LogisticModel& model, oc::Names& notes) {
+  if (model.used_firth)
+    notes.emplace_back(
+        "A feature, a covariate or a rare level of one parts some or all training samples without "
+        "error, so the model is fitted with "
+        "Firth's penalty.");
+  return model;
+}
 
-auto whole_recipe(const Study& study, const Selector& selector, const Options& options) {
-  return study.preparation<oc::Binary>() | selector | options.model();
+const oc::LinearModel& linear_part(const oc::CoxFit& fit, oc::Names& notes) {
+  if (!fit.is_finite())
+    notes.emplace_back("A coefficient has no finite estimate, and is merely large.");
+  return fit.risk;
 }
 
 /// Fits the final model to a panel, and cross-validates the way in which it was chosen.
-void evaluate(MethodResult method, const oc::Names& panel, const Selector& selector, Study& study,
-              const Options& options, Results& results) {
-  const auto& y = std::get<oc::Binary>(study.training.y);
+template <oc::Outcome Y>
+void evaluate(MethodResult method, const oc::Names& panel, const oc::AnyTransformer<Y>& selector,
+              Study& study, const Options& options, Results& results) {
+  const Y& y = std::get<Y>(study.training.y);
   const oc::Run run = support::with_progress(options.run, method.title);
   const bool gives_signature = results.methods.empty();
-  const auto fitted = oc::fit(oc::Panel{panel} | options.model(), study.training.x, y, run);
-  const oc::LogisticModel& logistic = fitted.model().last();
-  method.model = {logistic.intercept, fitted.features(), logistic.coefficients};
+  const auto fitted = oc::fit(oc::Panel{panel} | options.model(y), study.training.x, y, run);
+  oc::Names unused;
+  const oc::LinearModel& linear =
+      linear_part(fitted.model().last(), gives_signature ? study.notes : unused);
+  method.model = {linear.intercept, fitted.features(), linear.coefficients};
   support::score_cohorts(method, study, gives_signature);
-  const auto recipe = whole_recipe(study, selector, options);
+  const auto recipe = study.preparation<Y>() | selector | options.model(y);
   method.nested = oc::cross_validate(recipe, study.given, y, options.folds, run);
-  if (gives_signature && logistic.used_firth) {
-    study.notes.emplace_back(
-        "The signature parts some or all training samples without error, so it is fitted with "
-        "Firth's penalty.");
-  }
   if (gives_signature && options.permutations > 0) {
     const auto test =
         oc::permutation_test(recipe, study.given, y, options.folds, {options.permutations}, run);
@@ -149,21 +203,42 @@ void evaluate(MethodResult method, const oc::Names& panel, const Selector& selec
   results.methods.push_back(std::move(method));
 }
 
-/// The paper's cross-validation, which redoes only the logistic regression.
+/// The paper's selection among the features that `kind` keeps.
+template <oc::Outcome Y>
+void select_and_evaluate(MethodResult method, const oc::AnyTransformer<Y>& kind, Study& study,
+                         const Options& options, Results& results) {
+  const Y& y = std::get<Y>(study.training.y);
+  const oc::Features x = kind.fit(study.training.x, y, options.run).transform(study.training.x);
+  const oc::Features candidates = options.ranking().fit(x, y, options.run).transform(x);
+  if (candidates.omics_columns().empty()) oc::detail::fail("the ranking", "no feature varies");
+  const oc::StableSet stable =
+      options.stability.fit(candidates, y, support::with_progress(options.run, method.title));
+  if (results.methods.empty()) report_selection(stable, candidates, study, options, results);
+  const oc::Names panel = candidates.features().select(stable.selected()).names();
+  method.details["signature"] = panel;
+  evaluate<Y>(std::move(method), panel, kind | options.ranking() | options.stability, study,
+              options, results);
+}
+
+/// The paper's cross-validation, which redoes only the last regression.
+template <oc::Outcome Y>
 void report_fixed_panel(const oc::Names& panel, const Study& study, const Options& options,
                         Results& results) {
-  const auto& y = std::get<oc::Binary>(study.training.y);
+  const Y& y = std::get<Y>(study.training.y);
   const oc::KFold folds{options.folds.folds, options.panel_repeats};
-  const oc::Features x = oc::Panel{panel}.fit(study.training.x, {}).transform(study.training.x);
-  const auto mean = [&](const oc::Metric<oc::Binary>& metric) {
-    return oc::cross_validate(options.model(), x, y, folds, metric, options.run).estimate.value;
+  const oc::Features x =
+      oc::Panel{panel}.fit(study.training.x, {}).transform(study.training.x).in_memory();
+  const auto add = [&](const oc::Metric<Y>& metric) {
+    const double value =
+        oc::cross_validate(options.model(y), x, y, folds, metric, options.run).estimate.value;
+    results.details["fixed_panel"][metric.scale.name] = value;
+    return value;
   };
-  const double auc = mean(oc::default_metric(y));
-  results.details["fixed_panel"] = {{"auc", auc},
-                                    {"average_precision", mean(oc::average_precision(y))}};
+  const double value = add(oc::default_metric(y));
+  if constexpr (std::same_as<Y, oc::Binary>) add(oc::average_precision(y));
   if (!study.panel.empty()) return;
   results.findings.push_back(
-      concat("With the panel held fixed, cross-validation gives ", support::decimals(auc),
+      concat("With the panel held fixed, cross-validation gives ", support::decimals(value),
              ". That is optimistic: the held-out patients helped to choose the panel."));
 }
 
@@ -196,44 +271,51 @@ support::Section features_section(oc::Names panel, const Study& study) {
               boxes, "Value as modelled")}};
 }
 
+template <oc::Outcome Y>
 Results discover(Study& study, const Options& options) {
-  const auto& y = std::get<oc::Binary>(study.training.y);
   Results results{
       .details = {{"folds", options.folds.folds},
                   {"repeats", options.folds.repeats},
                   {"seed", options.run.seed}},
       .validation_details = std::vector(study.validation.size(), support::Json::object())};
-  const oc::Names panel =
-      study.panel.empty() ? select_features(study, y, options, results) : study.panel;
-  if (study.panel.empty()) {
-    evaluate(
-        {.name = "stability",
-         .title = "stability selection",
-         .explanation =
-             "is a logistic regression on the features that the lasso chooses in most subsamples"},
-        panel, options.ranking | options.stability, study, options, results);
+  const std::string explanation =
+      "is a regression on the features that the lasso chooses in most subsamples";
+  if (!study.panel.empty()) {
+    evaluate<Y>({.name = "panel", .title = "given panel"}, study.panel, oc::Panel{study.panel},
+                study, options, results);
+  } else if (options.contigs.kmers.empty() || options.study.expr.empty()) {
+    select_and_evaluate<Y>({"stability", "stability selection", explanation}, oc::KeepAll{}, study,
+                           options, results);
   } else {
-    evaluate({.name = "panel", .title = "given panel"}, panel, oc::Panel{panel}, study, options,
-             results);
+    select_and_evaluate<Y>({"reference_free", "the contig panel", explanation}, OneKind{true},
+                           study, options, results);
+    select_and_evaluate<Y>(
+        {"gene_based", "the gene panel", "is found in the same way among the genes", true},
+        OneKind{false}, study, options, results);
   }
   if (!study.coding.columns().empty()) {
-    evaluate({.name = "covariates",
-              .title = "the covariates alone",
-              .explanation = "use no omics data",
-              .is_baseline = true},
-             {}, oc::Panel{}, study, options, results);
+    evaluate<Y>({"covariates", "the covariates alone", "use no omics data", true}, {}, oc::Panel{},
+                study, options, results);
   }
-  if (!panel.empty()) {
-    report_fixed_panel(panel, study, options, results);
-    results.sections.push_back(features_section(panel, study));
+  if (const oc::Names panel = support::signature_of(study, results.methods.front());
+      !panel.empty()) {
+    report_fixed_panel<Y>(panel, study, options, results);
+    if (std::same_as<Y, oc::Binary>) results.sections.push_back(features_section(panel, study));
   }
   return results;
 }
 
+template <oc::Outcome Y>
 void run(const Options& options, const support::Invocation& invocation) {
-  const oc::io::OutputFolder out = support::results_folder(options.out, options.study.files());
-  Study study = support::load_study(options.study, options.run);
-  const Results results = discover(study, options);
+  std::vector<std::filesystem::path> inputs = options.study.files();
+  std::ranges::copy(options.contigs.files(), std::back_inserter(inputs));
+  const oc::io::OutputFolder out = support::results_folder(options.out, inputs);
+  contig_study::Loader loader(options.contigs, options.study, options.run);
+  Study study = loader.load([&](const Study& survey, const oc::Features& contigs) {
+    return contenders(contigs, std::get<Y>(survey.training.y), options);
+  });
+  Results results = discover<Y>(study, options);
+  loader.report(support::signature_of(study, results.methods.front()), study, results);
   support::publish(study, results, out, invocation);
 }
 
@@ -245,7 +327,10 @@ int main(int argc, char** argv) {
   return support::run_program(
       "kmer-signature",
       "Finds a panel of genes or contigs by stability selection, and says how well it will do on "
-      "new patients.\nWithout --expr it runs on a simulated cohort.",
+      "new patients.\nWithout input files it runs on a simulated cohort.",
       argc, argv, [&](CLI::App& app) { declare_flags(app, options); },
-      [&](const support::Invocation& invocation) { run(options, invocation); });
+      [&](const support::Invocation& invocation) {
+        (options.study.survival.time.empty() ? run<oc::Binary> : run<oc::Survival>)(options,
+                                                                                    invocation);
+      });
 }

@@ -158,7 +158,8 @@ class Comparison {
     }
     if (results.methods.empty() && best.model.last().used_firth) {
       study_.notes.emplace_back(
-          "The signature parts some or all training samples without error, so it is fitted with "
+          "A feature, a covariate or a rare level of one parts some or all training samples "
+          "without error, so the model is fitted with "
           "Firth's penalty.");
     }
     if (results.methods.empty() && options_.permutations > 0) {
@@ -191,9 +192,9 @@ support::Figure subsets_figure(const Grid& grid, const std::vector<Subset>& subs
        .caption = concat(
            "Boxes hold the middle half of the repeats, and whiskers 90%. They show the luck of the "
            "folds, not the doubt about new patients.",
-           study.validation.empty()
-               ? ""
-               : " Stars are the AUC in " + support::words_for(study.validation.front()) + ".")},
+           study.validation.empty() ? ""
+                                    : " Orange marks are the AUC in " +
+                                          support::words_for(study.validation.front()) + ".")},
       boxes, "AUC");
 }
 
@@ -271,6 +272,19 @@ support::Section pairs_section(const Study& study, const MethodResult& method) {
   return section;
 }
 
+void check_study(const Study& study, const Options& options) {
+  if (study.panel.size() == 1 || study.training.x.omics_columns().size() < 2)
+    oc::detail::fail("the features", "a pair takes two, and there is only one");
+  const auto& y = std::get<oc::Binary>(study.training.y);
+  const Index rarer = std::min(y.positives(), y.size() - y.positives());
+  if (rarer >= options.folds.folds || study.validation.empty() ||
+      !study.validation.front().is_split_off)
+    return;
+  oc::detail::fail("--folds", "after the held-out patients are set aside, the rarer class has ",
+                   rarer, " samples for ", options.folds.folds,
+                   " folds; use fewer, or --held-out 0");
+}
+
 Results discover(Study& study, const Options& options) {
   using Selector = oc::AnyTransformer<oc::Binary>;
   Results results{
@@ -279,6 +293,7 @@ Results discover(Study& study, const Options& options) {
                   {"search_repeats", options.search_repeats},
                   {"seed", options.run.seed}},
       .validation_details = std::vector(study.validation.size(), support::Json::object())};
+  check_study(study, options);
   const Comparison comparison(study, options);
   const Index each = options.pair_values ? 2 : 1;
   std::vector<Grid> grids{comparison.add(

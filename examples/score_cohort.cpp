@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <iostream>
+#include <omicast/io/contig_table.hpp>
 #include <omicast/io/score_cohort.hpp>
 #include <omicast/io/tsv.hpp>
 #include <optional>
@@ -9,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/kmer_flags.hpp"
 #include "support/page.hpp"
 #include "support/program.hpp"
 #include "support/words.hpp"
@@ -24,6 +26,9 @@ using oc::io::ScoringModel;
 struct Options {
   std::string model;
   oc::Names expr;
+  std::string kmers;
+  oc::Names reads;
+  std::string totals;
   std::string clinical;
   oc::io::ScoringOptions scoring;
   std::string out = "score-cohort-results";
@@ -37,11 +42,20 @@ void declare_flags(CLI::App& app, Options& options) {
   app.add_option("--expr", options.expr,
                  "A feature table; repeat it for each of the model's omics blocks")
       ->type_name("FILE")
+      ->default_str("");
+  app.add_option("--kmers", options.kmers, "For a model of contigs, a k-mer table or store")
+      ->type_name("FILE");
+  app.add_option("--reads", options.reads, "Or reads, a FILE or A,B or NAME=A,B for each sample")
+      ->type_name("FILE")
       ->default_str("")
-      ->required();
+      ->excludes("--kmers");
   app.add_option("--clinical", options.clinical,
                  "A table with the model's covariates, if it has any")
       ->type_name("FILE");
+  app.add_option("--totals", options.totals, "Its column of total k-mer counts")
+      ->type_name("COL")
+      ->needs("--kmers")
+      ->needs("--clinical");
   app.add_option("--allow-missing", options.scoring.allow_missing,
                  "The share of the signature that may be missing, and counts as the training mean")
       ->type_name("SHARE")
@@ -53,6 +67,50 @@ void declare_flags(CLI::App& app, Options& options) {
       ->excludes(align);
   app.add_option("--out", options.out, "The folder for the results")->type_name("DIR");
   support::add_run_flags(app, options.run);
+}
+
+std::string first_input(const Options& options) {
+  if (!options.kmers.empty()) return options.kmers;
+  if (!options.reads.empty()) return "reads";
+  if (options.expr.empty())
+    oc::detail::fail("no input", "--expr is required, or for contigs --kmers or --reads");
+  return options.expr.front();
+}
+
+/// The model's contigs, and those others of its table that the cohort has.
+oc::io::NumberTable contig_table(const ScoringModel& model, const Options& options,
+                                 const std::optional<oc::io::ClinicalTable>& clinical,
+                                 oc::Names& notes) {
+  const std::string file = first_input(options);
+  if (model.tables.empty() || model.tables.front().inputs.empty())
+    oc::detail::fail(options.model, "the model uses no contig");
+  const oc::Names names = model.tables.front().profile.names.names();
+  const oc::Names signature(names.begin(), names.begin() + std::ssize(model.tables.front().inputs));
+  const oc::KmerCode code = model.kmers.value_or(oc::KmerCode{});
+  oc::ContigCounts cohort;
+  if (options.reads.empty()) {
+    const oc::KmerCounts counts =
+        oc::io::open_kmers(file, {.stranded = code.stranded}, options.run);
+    cohort = oc::look_up(names, counts, code.stranded, options.run);
+    cohort.totals = oc::io::choose_totals(
+        file, counts,
+        clinical && !options.totals.empty()
+            ? oc::io::clinical_totals(file, counts.samples, *clinical, options.totals)
+            : oc::Vector(),
+        notes);
+  } else {
+    cohort = oc::io::look_up_in_reads(names, support::samples_of(options.reads), code, options.run);
+  }
+  const oc::io::Found found(cohort, signature);
+  notes.push_back(concat(file, ": it has ", found.kmers_found, " of the signature's ", found.kmers,
+                         " k-mers, and ", found.contigs_found, " of its ", found.contigs,
+                         " contigs. Any others count as absent."));
+  oc::Indices kept = oc::index_range(0, std::ssize(names));
+  std::erase_if(kept, [&](Index j) {
+    return options.reads.empty() && j >= found.contigs && cohort.coverage[j].found == 0;
+  });
+  return oc::io::as_number_table(
+      file, oc::log_per_billion(cohort.counts.select_columns(kept), cohort.totals));
 }
 
 CohortScores score(const ScoringModel& model, const Options& options) {
@@ -67,7 +125,15 @@ CohortScores score(const ScoringModel& model, const Options& options) {
                      oc::detail::list_names(model.coding.columns()));
   }
   try {
-    return oc::io::score_cohort(model, tables, clinical, options.scoring, options.run);
+    oc::Names notes;
+    if (!options.kmers.empty() || !options.reads.empty())
+      tables.push_back(contig_table(model, options, clinical, notes));
+    CohortScores result =
+        oc::io::score_cohort(model, tables, clinical, options.scoring, options.run);
+    result.notes.insert(result.notes.begin(), notes.begin(), notes.end());
+    return result;
+  } catch (const oc::io::UnknownTotals& error) {
+    throw oc::InputError(concat(error.what(), ". Give them with --clinical and --totals."));
   } catch (const oc::io::MissingFeatures& error) {
     throw oc::InputError(concat(error.what(),
                                 ". With --allow-missing SHARE, up to that share of the ",
@@ -152,7 +218,7 @@ void run(const Options& options, const support::Invocation& invocation) {
     oc::detail::fail(options.out, "it holds the results of a training run, which would be ",
                      "overwritten; choose another output folder");
   }
-  std::vector<std::filesystem::path> inputs{options.model, options.clinical};
+  std::vector<std::filesystem::path> inputs{options.model, options.clinical, first_input(options)};
   inputs.insert(inputs.end(), options.expr.begin(), options.expr.end());
   const oc::io::OutputFolder out(options.out, {"scores.tsv", "summary.json", "report.html"},
                                  inputs);
@@ -160,7 +226,7 @@ void run(const Options& options, const support::Invocation& invocation) {
   const ScoringModel model = oc::io::load_scoring_model(options.model);
   const CohortScores result = score(model, options);
   support::write_whole(
-      out, {{"scores.tsv", scores_tsv(result, model, oc::io::short_name(options.expr.front()))},
+      out, {{"scores.tsv", scores_tsv(result, model, oc::io::short_name(first_input(options)))},
             {"summary.json", summary_json(result, model)},
             {"report.html", report_html(result, model, invocation)}});
   std::cout << outline(result, model) << '\n';

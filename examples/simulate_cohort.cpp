@@ -7,6 +7,7 @@
 #include <omicast/io/output_folder.hpp>
 #include <omicast/io/tsv.hpp>
 #include <omicast/simulate/cohort.hpp>
+#include <omicast/simulate/reads.hpp>
 #include <string>
 #include <utility>
 
@@ -20,6 +21,7 @@ struct Options {
   oc::CohortDesign design;
   oc::Index validation_samples = 0;
   double platform_shift = 0;
+  oc::Index reads = 0;
   std::string out = "simulated-cohort";
   oc::Run run;
 };
@@ -36,6 +38,11 @@ void declare_flags(CLI::App& app, Options& options) {
   app.add_option("--platform-shift", options.platform_shift,
                  "How far each gene's scale differs in the second cohort")
       ->needs("--validation-samples");
+  app.add_option(
+         "--reads", options.reads,
+         "Simulate so many reads for each patient, with two planted events that no gene shows")
+      ->default_str("")
+      ->excludes("--features", "--planted", "--heritability", "--factors", "--platform-shift");
   app.add_option("--out", options.out, "The folder for the files")->type_name("DIR");
   support::add_run_flags(app, options.run);
 }
@@ -75,12 +82,74 @@ std::string truth_tsv(const oc::SimulatedCohort& cohort) {
   return std::move(table).text();
 }
 
+std::string fastq(const oc::Names& reads) {
+  std::string text;
+  for (std::size_t k = 0; k < reads.size(); ++k) {
+    text.append("@read").append(std::to_string(k + 1)).append("\n").append(reads[k]);
+    text.append("\n+\n").append(reads[k].size(), 'I').append("\n");
+  }
+  return text;
+}
+
+void add_reads(const oc::SimulatedReads& cohort, const std::string& prefix,
+               std::map<std::string, std::string>& files) {
+  const oc::Names samples = cohort.samples();
+  const oc::Survival survival = cohort.survival();
+  const oc::Binary label = cohort.label();
+  oc::io::Tsv table({"sample", "time", "event", "class"});
+  for (oc::Index i = 0; i < label.size(); ++i) {
+    table.add(samples[i])
+        .add(survival.time()[i])
+        .add(survival.event()[i])
+        .add(label.labels()[i] == 1 ? "high" : "low")
+        .end_row();
+    files[oc::detail::concat(prefix, "reads/", samples[i], ".fastq")] = fastq(cohort.reads(i));
+  }
+  files[prefix + "clinical.tsv"] = std::move(table).text();
+  files[prefix + "expression.tsv"] = expression_tsv(cohort.gene_counts());
+}
+
+void simulate_reads(const Options& options) {
+  constexpr double most_reads = 2e7;
+  oc::detail::check_between(
+      "--reads", "reads times patients",
+      static_cast<double>(options.reads) *
+          static_cast<double>(options.design.samples + options.validation_samples),
+      1, most_reads);
+  for (const std::string folder : {"/reads", "/validation-reads"}) {
+    if (std::filesystem::exists(options.out + folder))
+      oc::detail::fail(options.out + folder,
+                       "it would mix with the new reads; remove it, or choose another folder");
+  }
+  const oc::SimulatedReads cohort({.samples = options.design.samples, .reads = options.reads},
+                                  options.run);
+  std::map<std::string, std::string> files{
+      {"truth.fa", oc::detail::concat(">unannotated\n", cohort.unannotated(), "\n>variant\n",
+                                      cohort.variant(), "\n")}};
+  add_reads(cohort, "", files);
+  if (options.validation_samples != 0) {
+    add_reads(oc::SimulatedReads(
+                  {.samples = options.validation_samples, .reads = options.reads, .cohort = 1},
+                  options.run),
+              "validation-", files);
+  }
+  oc::Names names;
+  for (const auto& [name, content] : files) names.push_back(name);
+  support::write_whole({options.out, names, {}}, files);
+  std::cout << "Simulated the reads of " << options.design.samples + options.validation_samples
+            << " patients into " << options.out << ". The planted events are in truth.fa.\n";
+}
+
 void run(const Options& options) {
   if (options.validation_samples == 0 &&
       std::filesystem::exists(options.out + "/validation-clinical.tsv")) {
     oc::detail::fail(options.out,
                      "it holds a validation cohort that would not match the new one; remove it, or "
                      "give --validation-samples");
+  }
+  if (options.reads != 0) {
+    simulate_reads(options);
+    return;
   }
   const oc::SimulatedCohort cohort = oc::simulate_cohort(options.design, options.run);
   std::map<std::string, std::string> files{{"clinical.tsv", clinical_tsv(cohort)},

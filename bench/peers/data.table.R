@@ -7,4 +7,7 @@ read_table <- function() {
   best_of_three(function() fread(exchanged("table.tsv"), nThread = 2), function(table) colSums(table[, -1]))
 }
 
-compare_with("data.table", 1e-8, 533 * 20530)
+# It only reads the table that we read, merge and write.
+kmer_merge <- read_table
+
+compare_with("data.table", 1e-8, if (job == "kmer-merge") 1e8 else 533 * 20530)

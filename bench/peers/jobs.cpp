@@ -9,7 +9,11 @@
 #include <iomanip>
 #include <iostream>
 #include <omicast/io/feature_table.hpp>
+#include <omicast/io/kmer_output.hpp>
+#include <omicast/io/kmer_samples.hpp>
 #include <omicast/omicast.hpp>
+
+#include "../simulated_store.hpp"
 
 namespace {
 
@@ -256,6 +260,51 @@ void pair_cv(const Exchange& exchange) {
   });
 }
 
+/// Reads of a transcriptome of 20,000 genes, at depths that differ as real ones do.
+void kmer_count(const Exchange& exchange) {
+  const std::filesystem::path path = exchange.folder() / "reads.fastq";
+  {
+    std::ofstream out(path);
+    const oc::SimulatedReads cohort(
+        {.reads = 100'000, .genes = 20'000, .gene_length = 1000, .error_rate = 0.005});
+    for (oc::Index written = 0, part = 0; written < 2'000'000; ++part) {
+      for (const std::string& read : cohort.reads(part)) {
+        if (written++ < 2'000'000)
+          out << "@read" << written << '\n'
+              << read << "\n+\n"
+              << std::string(read.size(), 'I') << '\n';
+      }
+    }
+  }
+  std::optional<oc::KmerList> list;
+  const auto job = [&](const oc::Run& run) {
+    list = oc::io::count_sample({"reads", {path}}, {}, oc::Scratch(exchange.folder()), run);
+    return oc::Features();
+  };
+  exchange.time(job, [&](const oc::Features&) {
+    return oc::Vector{
+        {static_cast<double>(list.value().size()), static_cast<double>(list.value().total())}};
+  });
+}
+
+void kmer_merge(const Exchange& exchange) {
+  const std::filesystem::path path = exchange.folder() / "table.tsv";
+  {
+    const oc::io::PendingFile file(path);
+    oc::io::write_kmer_table(file, simulated_store(1'000'000, 100, {.scratch = exchange.folder()}),
+                             {.threads = 2});
+    file.commit();
+  }
+  oc::KmerCounts counts;
+  const auto job = [&](const oc::Run& run) {
+    counts = oc::io::read_kmer_table(path, {.place = {.scratch = exchange.folder()}}, run);
+    const oc::io::PendingFile file(exchange.folder() / "contigs.tsv");
+    oc::io::write_contig_table(file, oc::merge_kmers(counts, {}, run), run);
+    return oc::Features();
+  };
+  exchange.time(job, [&](const oc::Features&) { return std::exchange(counts, {}).sums(); });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -276,7 +325,9 @@ int main(int argc, char** argv) try {
       {"stability", stability},
       {"bayes-rank", bayes_rank},
       {"pair-scan", pair_scan},
-      {"pair-cv", pair_cv}};
+      {"pair-cv", pair_cv},
+      {"kmer-count", kmer_count},
+      {"kmer-merge", kmer_merge}};
   if (argc != 3 || !jobs.contains(argv[1])) throw std::runtime_error("usage: peer-jobs JOB DIR");
   jobs.at(argv[1])(Exchange(argv[2]));
 } catch (const std::exception& error) {

@@ -199,7 +199,7 @@ GivenCohort GivenCohort::select_rows(const oc::Indices& rows) const {
 GivenCohorts read_cohorts(const StudyOptions& options, const oc::Run& run) {
   check_options(options);
   oc::Names notes;
-  Tables training = read_tables(options.expr, options.clinical, options, notes, run);
+  Tables training = read_tables(options.expr, options.clinical, nullptr, options, notes, run);
   for (const std::string& name : options.compared) (void)training.clinical.column(name);
   if (!options.patient.empty()) keep_complete_rows(training, options.patient, notes);
   std::vector<Tables> others;
@@ -207,8 +207,8 @@ GivenCohorts read_cohorts(const StudyOptions& options, const oc::Run& run) {
   auto files = options.validate_expr.begin();
   for (const std::string& clinical : options.validate_clinical) {
     first_files.push_back(*files);
-    others.push_back(
-        read_tables({files, files + std::ssize(options.expr)}, clinical, options, notes, run));
+    others.push_back(read_tables({files, files + std::ssize(options.expr)}, clinical, &training,
+                                 options, notes, run));
     files += std::ssize(options.expr);
   }
   // Only gaps in features that are used matter, and dropping empty features can unshare others.

@@ -18,6 +18,8 @@
 
 extern char** environ;  // NOLINT(readability-redundant-declaration): only glibc declares it
 
+#include "support/words.hpp"
+
 namespace support {
 namespace {
 
@@ -109,7 +111,8 @@ std::string finished(std::string svg, const Figure& figure) {
 
 }  // namespace
 
-std::string Figure::text(std::string_view words) {
+std::string Figure::text(std::string_view given) {
+  const std::string words = abridged(given);
   constexpr std::size_t longest = 42;
   const std::string number = std::to_string(texts.size());
   texts.push_back(words.size() > longest ? concat(words.substr(0, longest - 1), "…")

@@ -23,6 +23,14 @@ std::string shell_word(const std::string& word) {
   return "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";
 }
 
+volatile std::sig_atomic_t interrupted = 0;
+
+/// A second signal ends the program at once.
+void note_interrupt(int signal) {
+  interrupted = 1;
+  (void)std::signal(signal, SIG_DFL);
+}
+
 class HeldSignals {
  public:
   HeldSignals() {
@@ -78,6 +86,15 @@ void add_run_flags(CLI::App& app, omicast::Run& run) {
   app.add_option("--seed", run.seed, "Seed of all random choices");
   app.add_option("--threads", run.threads, "Threads; the results do not depend on them")
       ->check(CLI::Range(1, 1024));
+}
+
+omicast::Run interruptible(omicast::Run run) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    // Under nohup, a hang-up stays ignored.
+    if (std::signal(signal, note_interrupt) == SIG_IGN) (void)std::signal(signal, SIG_IGN);
+  }
+  run.cancelled = [] { return interrupted != 0; };
+  return run;
 }
 
 omicast::Run with_progress(omicast::Run run, const std::string& subject) {

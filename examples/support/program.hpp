@@ -30,6 +30,9 @@ void write_whole(const omicast::io::OutputFolder& folder,
 /// Adds --seed and --threads. Threads default to the cores that the process may use.
 void add_run_flags(CLI::App& app, omicast::Run& run);
 
+/// The same run, which Ctrl-C and its like cancel, so that unfinished files are removed.
+omicast::Run interruptible(omicast::Run run);
+
 /// The same run, showing its progress on standard error once it has taken a second.
 omicast::Run with_progress(omicast::Run run, const std::string& subject);
 

@@ -83,6 +83,15 @@ Section patients_section(const Study& study, const MethodResult& method) {
   return section;
 }
 
+std::string stability_of(Index stable, Index all, const std::string& thing) {
+  if (stable == all) return concat("Each ", thing, " was chosen in most folds. ");
+  if (stable == 0)
+    return concat("No ", thing,
+                  " was chosen in most folds; another cohort would likely give others. ");
+  return concat("Of its ", counted(all, thing), ", ", stable, stable == 1 ? " was" : " were",
+                " chosen in most folds; another cohort would likely replace the rest. ");
+}
+
 Section signature_section(const Study& study, const MethodResult& method) {
   constexpr Index shown = 25;
   constexpr Index most_listed = 1000;
@@ -99,7 +108,7 @@ Section signature_section(const Study& study, const MethodResult& method) {
   if (has_blocks) table.header.emplace_back("From");
   for (const Index k : oc::rising_order(-effects.cwiseAbs())) {
     if (std::ssize(table.rows) == most_listed) break;
-    table.rows.push_back({x.features().name(k), significant(model.coefficients[k]),
+    table.rows.push_back({abridged(x.features().name(k)), significant(model.coefficients[k]),
                           significant(effects[k], 2), decimals(100 * frequency[k], 0) + "%"});
     if (has_blocks) table.rows.back().push_back(block_name(study, x.block(k)));
   }
@@ -114,12 +123,9 @@ Section signature_section(const Study& study, const MethodResult& method) {
                       : ". ",
       meaning_of_scores(study), " Scores above ", significant(cutoff_of(study, method), 4),
       " are called high. ",
-      study.panel.empty()
-          ? concat("Of its ",
-                   counted(std::ssize(x.omics_columns()), model.pairs > 0 ? "pair" : "feature"),
-                   ", ", stable, stable == 1 ? " was" : " were",
-                   " chosen in most folds; another cohort would likely replace the rest. ")
-          : "",
+      study.panel.empty() ? stability_of(stable, std::ssize(x.omics_columns()),
+                                         model.pairs > 0 ? "pair" : "feature")
+                          : "",
       "The strongest come first here, and signature.tsv has all of them in full precision.");
   return {"The signature", text, {}, {table}};
 }
@@ -138,9 +144,9 @@ std::string report_html(const Study& study, const Results& results,
                         const std::vector<Section>& sections, const Invocation& invocation) {
   const MethodResult& method = results.methods.front();
   Page page(concat("A signature of ", counted(std::ssize(signature_of(study, method)), "feature")),
-            concat("From ", counted(std::ssize(study.given.omics_columns()), "feature"), " in ",
-                   size_of(study.training), study.is_simulated ? ", all simulated" : "", ", by ",
-                   invocation.program, " of omicast ", OMICAST_VERSION, "."));
+            concat("From ", counted(study.candidates, "feature"), " in ", size_of(study.training),
+                   study.is_simulated ? ", all simulated" : "", ", by ", invocation.program,
+                   " of omicast ", OMICAST_VERSION, "."));
   const Headline opening = headline(study, results);
   page.verdict(opening.is_good ? Tone::good : Tone::doubtful, opening.text,
                verdict(study, results));
@@ -149,9 +155,11 @@ std::string report_html(const Study& study, const Results& results,
   page.list(study.notes);
   page.heading("The command");
   page.command(invocation.command_line);
+  if (signature_of(study, method).empty()) return page.html();
   page.paragraph("To score new patients with this signature, from the folder of these results:");
   std::string scoring = "score-cohort --model model.json";
-  for (std::size_t b = 0; b < study.blocks.size(); ++b) scoring += " --expr FILE";
+  for (std::size_t b = 0; b < (study.kmers ? 1 : study.blocks.size()); ++b)
+    scoring += study.kmers ? " --kmers FILE" : " --expr FILE";
   page.command(scoring + (study.coding.columns().empty() ? "" : " --clinical FILE") + " --out DIR");
   return page.html();
 }

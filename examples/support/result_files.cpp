@@ -7,6 +7,7 @@
 
 #include "support/report.hpp"
 #include "support/results.hpp"
+#include "support/words.hpp"
 
 namespace support {
 namespace {
@@ -85,7 +86,7 @@ std::string summary_json(const Study& study, const Results& results) {
   Json json{{"headline", headline(study, results).text},
             {"verdict", verdict(study, results)},
             {"samples", study.training.x.rows()},
-            {"features", study.given.omics_columns().size()},
+            {"features", study.candidates},
             {"modelled_features", study.training.x.omics_columns().size()},
             {"metric", first.nested.metric.name}};
   json.update(performance_json(study, first));
@@ -145,6 +146,17 @@ std::string signature_tsv(const Study& study, const MethodResult& method) {
   return std::move(table).text();
 }
 
+/// Empty unless the signature has contigs.
+std::string signature_fasta(const Study& study, const MethodResult& method) {
+  std::string text;
+  Index count = 0;
+  for (const std::string& name : signature_of(study, method)) {
+    if (is_contig(name) || (study.kmers && oc::is_dna(name)))
+      text += oc::detail::concat(">contig_", ++count, "\n", name, "\n");
+  }
+  return text;
+}
+
 /// The largest share of these features that a training sample was given without, up to half.
 double gap_share(const Study& study, const oc::Names& names) {
   const oc::Features x = study.given.select_named(names);
@@ -164,6 +176,7 @@ std::string model_json(const Study& study, const Results& results) {
       oc::io::scoring_model(method.model.predictor(study.training.x), tables, study.coding,
                             oc::cohort_profile(x.select_columns(x.covariate_columns())));
   model.by_order = by_order;
+  model.kmers = study.kmers;
   if (std::holds_alternative<oc::Binary>(study.training.y))
     model.positive_class = study.class_names[1];
   model.cutoff = cutoff_of(study, method);
@@ -183,7 +196,8 @@ Json survival_json(const oc::Survival& y, const oc::Vector& risk) {
 
 oc::io::OutputFolder results_folder(const std::string& path,
                                     const std::vector<std::filesystem::path>& inputs) {
-  oc::Names files{"summary.json", "scores.tsv", "signature.tsv", "model.json", "report.html"};
+  oc::Names files{"summary.json", "scores.tsv",  "signature.tsv",
+                  "model.json",   "report.html", "signature.fa"};
   // Those of every program, since another may have written here before.
   for (const std::string& name : figure_names()) {
     files.insert(files.end(), {"figures/" + name + ".svg", "figures/" + name + ".tsv"});
@@ -206,6 +220,8 @@ void publish(Study& study, const Results& results, const oc::io::OutputFolder& f
   files["summary.json"] = summary_json(study, results);
   files["scores.tsv"] = scores_tsv(study, results.methods.front());
   files["signature.tsv"] = signature_tsv(study, results.methods.front());
+  if (const std::string fasta = signature_fasta(study, results.methods.front()); !fasta.empty())
+    files["signature.fa"] = fasta;
   files["model.json"] = model_json(study, results);
   files["report.html"] = report_html(study, results, sections, invocation);
   write_whole(folder, files);

@@ -266,6 +266,12 @@ oc::Names verdict(const Study& study, const Results& results) {
   for (std::size_t k = 0; k < study.validation.size(); ++k) {
     if (const std::optional<Scored>& scored = method.validation[k]) {
       sentences.push_back(in_validation(study.validation[k], scored->estimate, nested.metric));
+      if (std::ranges::count(study.off_scale, study.validation[k].name) > 0 &&
+          !is_by_order(study, method.model)) {
+        sentences.back() +=
+            " It is not on the training scale and was not aligned, so its scores rank its "
+            "patients, but its groups mean little.";
+      }
       const MethodResult* covariates = covariates_alone(results);
       if (covariates == nullptr || is_too_small(study.validation[k])) continue;
       sentences.back() +=
@@ -305,8 +311,7 @@ void print_results(std::ostream& out, const Study& study, const Results& results
     }
     row(cells);
   }
-  const oc::Features& x = study.given;
-  out << "\nTraining cohort: " << size_of(study.training) << ", " << x.omics_columns().size()
+  out << "\nTraining cohort: " << size_of(study.training) << ", " << study.candidates
       << " features.\n";
   for (const std::string& note : study.notes) out << note << '\n';
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <omicast/io/name_lists.hpp>
+#include <omicast/io/sequences.hpp>
+#include <omicast/preprocess/scale_check.hpp>
 #include <set>
 #include <utility>
 
@@ -97,6 +99,9 @@ void prepare_validation(GivenCohort& cohort, Study& study, bool align, const oc:
     oc::io::FeatureTable& table = cohort.blocks[b];
     table.values = oc::io::normalize_like(study.blocks[b], table, align, study.notes, run);
     if (align) table.values = oc::io::aligned(study.blocks[b], table, study.notes, run);
+    if (!align && !cohort.is_split_off &&
+        oc::compare_scale(table.values, study.blocks[b].profile, run).differs)
+      study.off_scale.push_back(cohort.name);
     if (study.imputes) table.values = oc::fill_gaps(table.values, study.blocks[b].profile);
   }
 }
@@ -114,6 +119,7 @@ Cohort Cohort::select_rows(const oc::Indices& rows) const {
 }
 
 Study load_study(const StudyOptions& options, const oc::Run& run) {
+  if (options.expr.empty() && !options.clinical.empty()) fail("--clinical", "it requires --expr");
   GivenCohorts cohorts =
       options.expr.empty() ? simulate_cohorts(options, run) : read_cohorts(options, run);
   if (cohorts.validation.empty() && options.held_out_share > 0)
@@ -132,6 +138,7 @@ Study load_study(const StudyOptions& options, const oc::Run& run) {
               .notes = std::move(cohorts.notes)};
   if (!options.signature.empty()) study.panel = read_panel(options.signature, study.given);
   study.to_log_scale.keep = study.panel;
+  study.candidates = std::ssize(study.given.omics_columns());
 
   const oc::Indices panel = study.given.features().find(study.panel);
   Index first = 0;
@@ -169,7 +176,12 @@ void expect_years(const oc::Survival& y, const std::string& remedy) {
        remedy, ". A horizon is in the unit of the times, and a year is 12 months or 365.25 days");
 }
 
+bool is_fasta(const std::string& file) {
+  return oc::io::LineReader(file).next_filled().value_or("").starts_with('>');
+}
+
 oc::Names read_panel(const std::string& file, const oc::Features& x) {
+  constexpr std::size_t longest_symbol = 10;
   const oc::Names known = x.features().names();
   const oc::io::NameIndex index(known);
   const std::set<std::string> headings{"feature", "features", "gene",    "genes", "name",
@@ -178,7 +190,14 @@ oc::Names read_panel(const std::string& file, const oc::Features& x) {
     return std::ranges::count_if(
         names, [&](const std::string& name) { return index.find(name) != oc::Axis::absent; });
   };
-  const std::vector<oc::Names> lists = oc::io::read_name_columns(file);
+  std::vector<oc::Names> lists = is_fasta(file)
+                                     ? std::vector<oc::Names>{oc::io::read_sequences(file)}
+                                     : oc::io::read_name_columns(file);
+  for (std::string& name : lists.front()) {
+    if (name.size() > longest_symbol && oc::is_dna(name) &&
+        matches({name}) < matches({oc::reverse_complement(name)}))
+      name = oc::reverse_complement(name);
+  }
   const auto best = std::ranges::max_element(lists, {}, matches);
   oc::Indices columns;
   oc::Names missing;

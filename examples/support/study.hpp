@@ -2,14 +2,18 @@
 
 #include <array>
 #include <filesystem>
+#include <functional>
 #include <omicast/core/outcome.hpp>
 #include <omicast/io/covariates.hpp>
 #include <omicast/io/follow_up.hpp>
+#include <omicast/io/number_table.hpp>
 #include <omicast/io/table_scale.hpp>
+#include <omicast/kmer/code.hpp>
 #include <omicast/preprocess/impute.hpp>
 #include <omicast/simulate/cohort.hpp>
 #include <omicast/workflow/on_columns.hpp>
 #include <omicast/workflow/splits.hpp>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -24,6 +28,15 @@ namespace support {
 namespace oc = omicast;
 
 using AnyOutcome = std::variant<oc::Continuous, oc::Binary, oc::Survival>;
+
+/// One of a cohort's tables that is to be read.
+struct TableRequest {
+  const std::string& file;
+  std::size_t block;
+  const oc::io::ClinicalTable& clinical;
+  /// The block's training features, if this is a validation cohort.
+  const oc::Features* training;
+};
 
 /// The flags that name a study's files and columns.
 struct StudyOptions {
@@ -48,6 +61,9 @@ struct StudyOptions {
   /// Without a validation cohort, this share of the patients is set aside as one.
   double held_out_share = 0;
   bool simulates_classes = false;
+  /// May make a table from a file that is none, and note how.
+  std::function<std::optional<oc::io::NumberTable>(const TableRequest&, oc::Names& notes)>
+      make_table;
   /// What is simulated if there are no files.
   oc::CohortDesign simulated;
 
@@ -97,6 +113,12 @@ struct Study {
   /// The heading of the trait, the class or the time.
   std::string outcome_name{};
   std::array<std::string, 2> class_names{};
+  /// The validation cohorts that were not aligned, and are not on the training scale.
+  oc::Names off_scale{};
+  /// Of `given`, or of all that it was narrowed down from.
+  oc::Index candidates = 0;
+  /// If the first block holds contigs.
+  std::optional<oc::KmerCode> kmers{};
   /// What was done to the data, in sentences.
   oc::Names notes{};
 
@@ -118,7 +140,8 @@ Study load_study(const StudyOptions& options, const oc::Run& run);
 void expect_years(const oc::Survival& y, const std::string& remedy);
 
 /// Reads a list of some of these features, from the column of the file that names most of them. Its
-/// first line may be a heading.
+/// first line may be a heading. A FASTA file lists contigs, on either strand.
 oc::Names read_panel(const std::string& file, const oc::Features& x);
+bool is_fasta(const std::string& file);
 
 }  // namespace support

@@ -40,32 +40,31 @@ void add_study_flags(CLI::App& app, StudyOptions& options) {
   auto* clinical =
       add_file(app, "--clinical", options.clinical, "A table with a row for each sample");
   expr->needs(clinical);
-  clinical->needs(expr);
 
   app.add_option("--covariates", options.covariates,
                  "Clinical columns for the model, as A,B; text becomes a factor")
       ->type_name("COL")
       ->default_str("")
       ->delimiter(',')
-      ->needs(expr);
+      ->needs(clinical);
   add_column(app, "--patient", options.patient, "Samples with equal values here stay in one fold")
-      ->needs(expr);
+      ->needs(clinical);
 
   app.add_option("--scale", options.scales,
                  "What each --expr holds; by default the values tell. One, or one for each")
       ->transform(CLI::IsMember({"auto", "counts", "linear", "log"}, CLI::ignore_case))
       ->delimiter(',')
       ->default_str("")
-      ->needs(expr);
+      ->needs(clinical);
   add_file(app, "--signature", options.signature,
            "Skip selection and fit this panel, one name a line");
 
   add_file(app, "--validate-expr", options.validate_expr,
            "An independent cohort's tables, one for each --expr")
-      ->needs(expr);
+      ->needs(clinical);
   add_file(app, "--validate-clinical", options.validate_clinical,
            "Its clinical table; repeat both for more cohorts")
-      ->needs(expr);
+      ->needs(clinical);
   app.add_flag("--shared-features", options.shared_features,
                "Train only on features that every cohort has");
   app.add_flag("--no-align", options.no_align,

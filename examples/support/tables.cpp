@@ -46,7 +46,10 @@ void read_classes(Tables& tables, const StudyOptions& options, oc::Names& notes)
     const bool has_barcodes = oc::io::parse_barcode(tables.samples().name(0)).has_value();
     throw oc::InputError(
         concat(error.what(), ", among the samples with features.",
-               options.positive.empty() ? " --positive names the positive class." : "",
+               options.positive.empty() &&
+                       std::string_view(error.what()).find("positive one") != std::string_view::npos
+                   ? " --positive names the positive class."
+                   : "",
                has_barcodes && !options.keep_normals
                    ? " Normal tissue is left out unless --keep-normals is given."
                    : ""));
@@ -106,12 +109,17 @@ void Tables::keep_rows(const oc::Indices& rows) {
   }
 }
 
-Tables read_tables(const oc::Names& files, const std::string& clinical_file,
+Tables read_tables(const oc::Names& files, const std::string& clinical_file, const Tables* training,
                    const StudyOptions& options, oc::Names& notes, const oc::Run& run) {
   const oc::io::ClinicalTable clinical(clinical_file);
   for (const std::string& name : options.columns()) (void)clinical.column(name);
   std::vector<oc::io::NumberTable> read;
-  for (const std::string& file : files) read.push_back(oc::io::read_number_table(file, run));
+  for (std::size_t b = 0; b < files.size(); ++b) {
+    const TableRequest request{files[b], b, clinical,
+                               training != nullptr ? &training->blocks[b].values : nullptr};
+    const auto made = options.make_table ? options.make_table(request, notes) : std::nullopt;
+    read.push_back(made ? *made : oc::io::read_number_table(files[b], run));
+  }
   auto [blocks, joined, join_notes] = oc::io::join_samples(
       read, clinical, run,
       options.keep_normals ? oc::io::Normals::keep : oc::io::Normals::leave_out);

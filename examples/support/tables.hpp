@@ -23,7 +23,8 @@ struct Tables {
   void keep_rows(const oc::Indices& rows);
 };
 
-Tables read_tables(const oc::Names& files, const std::string& clinical_file,
+/// `training` is null for the training cohort itself.
+Tables read_tables(const oc::Names& files, const std::string& clinical_file, const Tables* training,
                    const StudyOptions& options, oc::Names& notes, const oc::Run& run);
 
 /// Leaves out the samples that lack a value in a clinical column.

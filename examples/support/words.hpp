@@ -2,6 +2,7 @@
 
 #include <iomanip>
 #include <omicast/core/error.hpp>
+#include <omicast/kmer/code.hpp>
 #include <omicast/stats/distributions.hpp>
 #include <string>
 
@@ -44,6 +45,15 @@ inline std::string grouped(oc::Index count) {
 /// "1 sample", "2,000 samples".
 inline std::string counted(oc::Index count, const std::string& thing) {
   return oc::detail::concat(grouped(count), " ", thing, count == 1 ? "" : "s");
+}
+
+/// Whether a feature's name is a sequence, and too long to be a gene's symbol.
+inline bool is_contig(std::string_view name) { return name.size() > 14 && oc::is_dna(name); }
+
+/// A contig by its start and its length, and any other name as it is.
+inline std::string abridged(std::string_view name) {
+  return is_contig(name) ? oc::detail::concat(name.substr(0, 14), "… (", name.size(), " nt)")
+                         : std::string(name);
 }
 
 inline std::string capitalized(std::string text) {

@@ -12,6 +12,9 @@
 #include <omicast/core/parallel.hpp>
 #include <omicast/core/random.hpp>
 #include <omicast/core/run.hpp>
+#include <omicast/kmer/contigs.hpp>
+#include <omicast/kmer/count.hpp>
+#include <omicast/kmer/look_up.hpp>
 #include <omicast/mixed/blup.hpp>
 #include <omicast/mixed/forward_selection.hpp>
 #include <omicast/mixed/kernel.hpp>
@@ -38,8 +41,10 @@
 #include <omicast/screen/log_rank_screen.hpp>
 #include <omicast/screen/screen.hpp>
 #include <omicast/screen/significant.hpp>
+#include <omicast/screen/stream_screen.hpp>
 #include <omicast/screen/t_screen.hpp>
 #include <omicast/simulate/cohort.hpp>
+#include <omicast/simulate/reads.hpp>
 #include <omicast/stats/censoring.hpp>
 #include <omicast/stats/concordance.hpp>
 #include <omicast/stats/descriptive.hpp>

@@ -103,3 +103,22 @@ TEST_CASE("Pipelines that share their first step equal separate ones", "[classif
   }
   CHECK(together[0].selection_frequency.tail(2) == vec({0, 1}));
 }
+
+TEST_CASE("Pairs of noise seldom beat chance, and no interval is a point", "[classify]") {
+  int winners = 0;
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    const auto noise =
+        oc::simulate_cohort({.samples = 60, .features = 100, .heritability = 0}, {.seed = seed});
+    winners += oc::cross_validate(oc::TopPairs{} | oc::Vote{}, noise.x, noise.label).beats_chance()
+                   ? 1
+                   : 0;
+  }
+  CHECK(winners <= 10);
+  const oc::Binary y({0, 0, 0, 0, 0, 1, 1, 1, 1, 1});
+  const auto perfect = oc::cross_validate(oc::Vote{}, y.labels(), y, oc::KFold{5});
+  CHECK((perfect.estimate.value == 1 && !perfect.beats_chance()));
+  // The root of (1 - a)^2 = 1.96^2 times Newcombe's variance at a.
+  const double lower = oc::roc_curve(y, y.labels()).area.lower;
+  CHECK(gap((1 - lower) / 3.841459,
+            lower * (1 + 4 * ((1 - lower) / (2 - lower) + lower / (1 + lower))) / 25) < 1e-6);
+}

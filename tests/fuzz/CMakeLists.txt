@@ -1,5 +1,5 @@
 # With the `fuzz` preset these are libFuzzer programs. Elsewhere they are there for the lint.
-foreach(parser table model)
+foreach(parser table model kmer)
   if(OMICAST_FUZZ)
     add_executable(${parser}-fuzz ${parser}_fuzz.cpp)
     target_compile_options(${parser}-fuzz PRIVATE -fsanitize=fuzzer)

@@ -41,7 +41,8 @@ void compare_number_parsers(std::string cell) {
   cell.append(oc::io::RecordBlock::padding, ' ');
   for (const char mark : {'.', ','}) {
     double value = 0;
-    if (oc::detail::parse_plain_decimal(cell.data(), &cell[size], mark, value) &&
+    if ((oc::detail::parse_short_whole(cell.data(), &cell[size], value) ||
+         oc::detail::parse_plain_decimal(cell.data(), &cell[size], mark, value)) &&
         oc::io::parse_number({cell.data(), size}, mark) != value) {
       std::abort();
     }

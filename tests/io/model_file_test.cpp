@@ -44,6 +44,11 @@ TEST_CASE("Files of format version 1 still open and score", "[io]") {
   CHECK(oc::io::load_model(kept_models / "version-1-trees.json")
             .predict(Matrix{{9, 0, 0.5}, {2, 0, 1}, {3, 0, 1}}) == vec({6, 11, 21}));
 
+  // The pair's indicator is 1, 0.5 and 0, and adds 4 for each unit above one half.
+  CHECK(gap(oc::io::load_model(kept_models / "version-1-pairs.json")
+                .predict(Matrix{{2, 1}, {3, 3}, {0, 1}}),
+            vec({1, -1, -3})) < 1e-12);
+
   const auto study = oc::io::load_scoring_model(kept_models / "version-1-study.json");
   const auto scored = oc::io::score_cohort(
       study,

@@ -31,7 +31,7 @@ TEST_CASE("On noise the fixed panel flatters and the nested estimate does not", 
   const Workspace space;
   simulate(space, "--heritability 0");
   const auto summary = space.summary_of(quick_panel + tables + classes);
-  CHECK(summary["fixed_panel"]["auc"] > 0.75);
+  CHECK(summary["fixed_panel"]["auc"] > summary["cross_validated"]);
   CHECK(summary["beats_chance"] == false);
   CHECK(space
             .summary_of("kmer-signature --threshold 1 --folds 2 " + tables + classes +

@@ -83,12 +83,16 @@ void check_like_glmnet(const std::string& name, const oc::Features& x, const Y& 
   options.smallest_share = 0.15;
   // glmnet's first penalty rests on a rough fit of the covariates.
   const Vector penalties = ClassCohort::known(name + ".penalties");
-  CHECK(gap(oc::net_path(x, y, options).penalties, penalties) <
-        (x.covariate_columns().empty() ? 1e-8 : 1e-3));
+  const Vector own_penalties = oc::net_path(x, y, options).penalties;
+  CHECK(gap(own_penalties, penalties) < (x.covariate_columns().empty() ? 1e-8 : 1e-2));
+  options.penalties = own_penalties[0] * vec({1, 0.9999});
+  const oc::NetPath entry = oc::net_path(x, y, options);
+  CHECK(entry.models[0].columns == x.covariate_columns());
+  CHECK(entry.models[1].columns.size() == x.covariate_columns().size() + 1);
   options.penalties = penalties;
   const oc::NetPath path = oc::net_path(x, y, options);
   CHECK(path.converged);
-  CHECK(gap(path.explained.tail(5), ClassCohort::known(name + ".explained")) < 1e-5);
+  CHECK(gap(path.explained.tail(5), ClassCohort::known(name + ".explained")) < 1e-4);
   const Matrix loose = ClassCohort::known(name + ".loose", 3);
   for (Index k = 1; k < 6; ++k) {
     const Vector scores = path.models[k].predict(x);

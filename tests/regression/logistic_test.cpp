@@ -64,3 +64,33 @@ TEST_CASE("Complete separation has no finite estimate", "[regression]") {
                 {"0 and 3 samples"});
   check_refused([&] { oc::logistic_regression(Matrix::Ones(6, 6), y); }, {"select features first"});
 }
+
+TEST_CASE("An outlier on the right side is no separation", "[regression]") {
+  const ClassCohort cohort;
+  Index positive = 0;
+  cohort.label.labels().maxCoeff(&positive);
+  Vector x = cohort.x.col(0);
+  x[positive] = 1e3;
+  const double slope = oc::Logistic{}.fit(x, cohort.label, {}).coefficients[0];
+  x[positive] = 1e6;
+  const oc::LogisticModel model = oc::Logistic{}.fit(x, cohort.label, {});
+  CHECK_FALSE(model.is_separated);
+  CHECK(gap(model.coefficients[0], slope) < 1e-6);
+}
+
+TEST_CASE("The elastic net says when covariates separate the outcome", "[regression]") {
+  const ClassCohort cohort;
+  const auto separates = [&](const Vector& covariate, const auto& y) {
+    return oc::Lasso{.penalty = 0.1}
+        .fit(oc::with_covariates(cohort.x, covariate), y, {})
+        .is_separated;
+  };
+  Vector few = cohort.label.labels();
+  few.tail(30).setZero();
+  CHECK(separates(few, cohort.label));
+  CHECK(separates(cohort.label.labels(), cohort.label));
+  CHECK(separates(cohort.follow_up.event(), cohort.follow_up));
+  CHECK_FALSE(separates(cohort.weights, cohort.label));
+  CHECK_FALSE(separates(cohort.weights, cohort.follow_up));
+  CHECK_FALSE(separates(few, cohort.trait));
+}

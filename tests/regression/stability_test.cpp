@@ -69,3 +69,14 @@ TEST_CASE("Stability selection finds planted features", "[regression]") {
   std::ranges::sort(found);
   CHECK(found == cohort.planted);
 }
+
+TEST_CASE("In the paper's form, no unit empties or floods the panel", "[regression]") {
+  const auto cohort = oc::simulate_cohort({.samples = 80, .features = 100, .planted = 4});
+  const oc::StableLasso paper{
+      .lasso = {.folds = {3}}, .subsamples = 40, .standardize_subsamples = false};
+  for (const double unit : {1e-3, 1e3}) {
+    const std::size_t size =
+        paper.fit(unit * cohort.x.to_matrix(), cohort.trait, {}).selected().size();
+    CHECK((size >= 1 && size <= 20));
+  }
+}

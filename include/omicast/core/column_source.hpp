@@ -5,6 +5,7 @@
 #include <memory>
 #include <omicast/core/axis.hpp>
 #include <omicast/core/types.hpp>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -127,6 +128,33 @@ class ScaledRows final : public ColumnSource {
  private:
   Pointer source_;
   Vector factors_;
+};
+
+/// Columns that a function makes whole, of which some rows are kept.
+class ComputedColumns final : public ColumnSource {
+ public:
+  ComputedColumns(std::shared_ptr<const ColumnMap> compute, Index size,
+                  std::optional<Indices> rows = {})
+      : compute_(std::move(compute)), size_(size), rows_(std::move(rows)) {}
+
+  void read(Index column, ColumnRef& out) const override {
+    if (rows_) {
+      Vector whole(size_);
+      (*compute_)(column, whole);
+      for (Index i = 0; i < out.size(); ++i) out[i] = whole[(*rows_)[i]];
+    } else {
+      (*compute_)(column, out);
+    }
+  }
+
+  [[nodiscard]] Pointer select_rows(const Indices& rows) const override {
+    return std::make_shared<ComputedColumns>(compute_, size_, rows_ ? pick(*rows_, rows) : rows);
+  }
+
+ private:
+  std::shared_ptr<const ColumnMap> compute_;
+  Index size_;
+  std::optional<Indices> rows_;
 };
 
 class JoinedColumns final : public ColumnSource {

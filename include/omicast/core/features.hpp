@@ -86,6 +86,13 @@ class Features {
     return values;
   }
 
+  /// The same with its own copy of the values, which reads faster than a deep view.
+  [[nodiscard]] Features in_memory() const {
+    Features copy = *this;
+    copy.source_ = Features(to_matrix()).source_;
+    return copy;
+  }
+
   /// Throws, naming the sample and the feature, unless the `values` of `column` are all finite.
   void check_finite(std::string_view where, Index column, const ColumnRef& values) const {
     if (std::isfinite(values.sum())) return;
@@ -245,6 +252,13 @@ class Features {
   Axis features_;
   std::shared_ptr<const std::vector<int>> blocks_;
 };
+
+/// A view whose columns `fill` makes as they are read, on any thread.
+inline Features computed_columns(const Axis& samples, Axis features, ColumnMap fill) {
+  const auto shared = std::make_shared<const ColumnMap>(std::move(fill));
+  return {std::make_shared<detail::ComputedColumns>(shared, samples.size()), samples,
+          std::move(features)};
+}
 
 /// Several omics tables on the same samples, as blocks 0, 1, ... of one view.
 inline Features join_blocks(std::vector<Features> blocks) {

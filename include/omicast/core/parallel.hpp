@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <exception>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <omicast/core/run.hpp>
 #include <string_view>
@@ -147,6 +148,35 @@ inline void parallel_chunks(Index count, Index chunk, const Run& run,
                             const std::function<void(Index first, Index size)>& task) {
   parallel_for(detail::ceil_div(count, chunk), run,
                [&](Index i, const Run&) { task(i * chunk, std::min(chunk, count - i * chunk)); });
+}
+
+/// Runs `task(i)` in parallel, and the conclusions that the tasks return one at a time, in order.
+/// Only a few wait for their turn at once, so they may hold much memory.
+inline void parallel_in_order(Index count, const Run& run,
+                              const std::function<std::function<void()>(Index)>& task) {
+  const Index most_waiting = 4 * Index{run.threads};
+  std::mutex mutex;
+  std::condition_variable moved_on;
+  std::map<Index, std::function<void()>> waiting;
+  Index turn = 0;
+  parallel_for(count, run, [&](Index i, const Run& own) {
+    std::unique_lock lock(mutex);
+    while (!moved_on.wait_for(lock, std::chrono::milliseconds(20),
+                              [&] { return i < turn + most_waiting; }))
+      own.stop_if_cancelled();
+    lock.unlock();
+    std::function<void()> conclusion = task(i);
+    lock.lock();
+    waiting.emplace(i, std::move(conclusion));
+    // No other thread finds the next conclusion until the turn moves on.
+    while (const auto next = waiting.extract(turn)) {
+      lock.unlock();
+      next.mapped()();
+      lock.lock();
+      ++turn;
+      moved_on.notify_all();
+    }
+  });
 }
 
 }  // namespace omicast

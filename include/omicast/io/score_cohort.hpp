@@ -85,6 +85,12 @@ inline void check_scale(const io::FeatureTable& table, const CohortProfile& trai
   }
 }
 
+inline bool is_complete(const io::ModelTable& wanted, const Features& x) {
+  const Names names =
+      wanted.profile.names.select(index_range(0, std::ssize(wanted.inputs))).names();
+  return x.features().missing(names).empty() && !x.select_named(names).to_matrix().hasNaN();
+}
+
 inline void check_order(const io::FeatureTable& table, const CohortProfile& training,
                         const Run& run) {
   if (keeps_order(table.values, training, run)) return;
@@ -245,7 +251,9 @@ inline CohortScores score_cohort(const ScoringModel& model, const std::vector<Nu
     if (!options.align && !options.trust_scale) detail::check_counts(table, wanted, run);
     detail::report_respellings(table, wanted, result.notes);
     table.values = normalize_like(wanted, table, options.align, result.notes, run);
-    if (options.align) table.values = aligned(wanted, table, result.notes, run);
+    // Aligning would change the order, and is needed only to fill gaps.
+    const bool needs_no_scale = model.by_order && detail::is_complete(wanted, table.values);
+    if (options.align && !needs_no_scale) table.values = aligned(wanted, table, result.notes, run);
     signature.add(wanted, table);
     inputs.insert(inputs.end(), wanted.inputs.begin(), wanted.inputs.end());
   }

@@ -6,6 +6,8 @@
 #include <omicast/io/covariates.hpp>
 #include <omicast/io/model_file.hpp>
 #include <omicast/io/table_scale.hpp>
+#include <omicast/kmer/code.hpp>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -34,6 +36,8 @@ struct ScoringModel {
   bool by_order = false;
   /// If the scores are log odds, the class that they are of.
   std::string positive_class{};
+  /// If its features are contigs, the k-mers from which they are measured.
+  std::optional<KmerCode> kmers{};
   /// What the scores mean and how good they are, in sentences.
   Names about{};
 };
@@ -152,6 +156,8 @@ inline Fields fields_of(const ScoringModel& model) {
   if (is_defined(model.cutoff)) fields.set("cutoff", model.cutoff);
   if (model.by_order) fields.set("by_order", 1);
   if (!model.positive_class.empty()) fields.set("positive_class", model.positive_class);
+  if (const auto code = model.kmers)
+    fields.set("kmers", Fields().set("k", code->k).set("stranded", code->stranded ? 1 : 0));
   std::vector<Fields> tables;
   tables.reserve(model.tables.size());
   for (const ModelTable& table : model.tables) tables.push_back(detail::save_table(table));
@@ -180,6 +186,11 @@ inline ScoringModel scoring_model(const Fields& fields, const StepTypes& types =
       .by_order = fields.has("by_order"),
       .positive_class = fields.has("positive_class") ? fields.text("positive_class") : "",
       .about = fields.texts("about")};
+  if (fields.has("kmers")) {
+    const Fields& code = fields.part("kmers");
+    model.kmers = {static_cast<int>(code.index("k", KmerCode::longest + 1)),
+                   code.index("stranded", 2) == 1};
+  }
   for (const Fields& table : fields.parts("tables")) {
     model.tables.push_back(detail::load_table(table, features.size(), types));
   }

@@ -34,7 +34,8 @@ class TableReader {
  public:
   using Rows = std::span<const Record>;
 
-  explicit TableReader(const std::filesystem::path& path) : reader_(path) {
+  explicit TableReader(const std::filesystem::path& path, Index most_rows = most_features)
+      : reader_(path), most_rows_(most_rows) {
     if (!look_ahead(1)) detail::fail(name(), "the file is empty");
     const std::string_view first = ahead().front().text;
     const std::string_view word = trimmed(first.substr(0, first.find_first_of("\t,;")));
@@ -240,13 +241,14 @@ class TableReader {
              (row.text.starts_with("# ") && filled_cells(row.text, separator_).size() == 1);
     });
     rows_read_ += std::ssize(rows);
-    if (rows_read_ > most_features) {
-      detail::fail(name(), "it has more rows than the limit of ", most_features);
+    if (rows_read_ > most_rows_) {
+      detail::fail(name(), "it has more rows than the limit of ", most_rows_);
     }
     return true;
   }
 
   RecordReader reader_;
+  Index most_rows_;
   std::deque<RecordBlock> blocks_;
   std::vector<Record> records_;
   std::size_t bytes_ahead_ = 0;

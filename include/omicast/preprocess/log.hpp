@@ -24,8 +24,9 @@ inline void check_amounts(std::string_view where, const Features& x, const Run& 
                   [&](Index j, const ColumnRef& values) { check_amounts(where, x, j, values); });
 }
 
-/// A view of log2(x + offset) + shift.
-inline Features logged(const Features& x, double offset, double shift = 0) {
+/// A view of factor * ln(x + offset) + shift.
+inline Features logged(const Features& x, double offset, double shift = 0,
+                       double factor = std::numbers::log2e) {
   return x.map_columns([=](Index, ColumnRef values) {
     // In whole packets, so that a value's last bit does not depend on its place in the column.
     using Packet = Eigen::Array<double, 16, 1>;
@@ -33,7 +34,7 @@ inline Features logged(const Features& x, double offset, double shift = 0) {
       const Index count = std::min<Index>(Packet::SizeAtCompileTime, values.size() - first);
       Packet packet = Packet::Ones();
       std::copy_n(&values[first], count, packet.data());
-      packet = (packet + offset).log() * std::numbers::log2e + shift;
+      packet = (packet + offset).log() * factor + shift;
       std::copy_n(packet.data(), count, &values[first]);
     }
   });

@@ -114,6 +114,7 @@ NetCurve net_curve(const Features& x, const Y& y, const Splits& splits,
 struct NetModel : LinearModel {
   double penalty = undefined;
   bool converged = true;
+  bool is_separated = false;
 };
 
 /// The lasso, ridge or a mix, for any outcome. See `NetOptions` for the problem that it solves.
@@ -137,7 +138,7 @@ struct ElasticNet {
   template <Outcome Y>
   [[nodiscard]] NetModel fit(const Features& x, const Y& y, const Run& run) const {
     const auto at = [](const NetPath& path, Index k) {
-      return NetModel{path.models[k], path.penalties[k], path.converged};
+      return NetModel{path.models[k], path.penalties[k], path.converged, path.is_separated};
     };
     if (penalty) return at(net_path(x, y, options(), run), 0);
     const NetCurve curve =

@@ -60,7 +60,7 @@ class LogisticLikelihood final : public LogLikelihood {
     check_classes(where, x, y, 1);
     if (x.cols() >= x.rows()) {
       fail(where, "x has ", x.cols(), " columns and only ", x.rows(),
-           " samples; select features first, or use ElasticNet");
+           " samples; select features first");
     }
     z_.setOnes(x.rows(), x.cols() + 1);
     read_centered(where, x, 0, true, z_.rightCols(x.cols()), moments_.data());
@@ -124,6 +124,12 @@ class LogisticLikelihood final : public LogLikelihood {
   Matrix z_;
 };
 
+/// An outlier that is fitted perfectly flattens the likelihood too, so that alone is no sign.
+inline Term::Status logistic_status(Index j, const NewtonIterate& first,
+                                    const NewtonIterate& last) {
+  return status_of(j, first, last, infinity);
+}
+
 struct LogisticSolution {
   LogisticModel model{};
   NewtonIterate first{};
@@ -140,7 +146,7 @@ inline LogisticSolution solve_logistic(const LogisticLikelihood& likelihood, Fir
   model.converged = solver.maximize(last);
   for (Index j = 0; !model.used_firth && j < last.beta.size(); ++j) {
     model.is_separated =
-        model.is_separated || status_of(j, first, last) == Term::Status::no_finite_estimate;
+        model.is_separated || logistic_status(j, first, last) == Term::Status::no_finite_estimate;
   }
   if (model.is_separated && firth == Firth::if_separated) {
     solution = solve_logistic(likelihood, Firth::always, run);
@@ -185,7 +191,7 @@ inline LogisticFit logistic_regression(const Features& x, const Binary& y,
       "intercept", drifts ? Term::Status::no_finite_estimate : Term::Status::estimated,
       model.intercept, fit.covariance(0, 0));
   for (Index j = 1; j <= x.cols(); ++j) {
-    const Term::Status status = detail::status_of(j, first, last);
+    const Term::Status status = detail::logistic_status(j, first, last);
     fit.terms.push_back(detail::term_of(x.features().name(j - 1), status, model.coefficients[j - 1],
                                         fit.covariance(j, j)));
     if (status == Term::Status::estimated && model.used_firth)

@@ -39,6 +39,9 @@ struct NetPath {
   /// The share of the deviance.
   Vector explained{};
   bool converged = true;
+  /// Whether the covariates alone fit some or all samples without error. No penalty holds them, so
+  /// their coefficients are then merely large.
+  bool is_separated = false;
 };
 
 namespace detail {
@@ -150,7 +153,9 @@ class NetProblem {
     NetPath path{.explained = Vector(penalties.size())};
     Index done = 0;
     // A long leap lets in many features that must leave again, so it is made in stages.
-    double last = options_.alpha > 0 ? solver.entry_penalty() / options_.alpha : 0;
+    const double entry = solver.entry_penalty();
+    path.is_separated = solver.drifts();
+    double last = options_.alpha > 0 ? entry / options_.alpha : 0;
     for (bool goes_on = true; goes_on && done < penalties.size(); ++done) {
       for (last /= 2; last > penalties[done] && solver.explained() < saturated; last /= 2)
         solver.solve(last);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <omicast/regression/elastic_net.hpp>
+#include <omicast/stats/descriptive.hpp>
 #include <omicast/workflow/selection.hpp>
 #include <ranges>
 #include <utility>
@@ -131,6 +132,18 @@ inline Vector choice_frequencies(const Features& x, const Chooser& choose, Index
   return counts / total;
 }
 
+/// A penalty for standardised features suits raw ones only if they spread about as logs of
+/// expression do. This is the factor by which the wider features miss that range.
+inline double unit_against_logs(const Features& x, const Run& run) {
+  Vector sds = Vector::Constant(x.cols(), undefined);
+  for_each_column(x, run, [&](Index j, const ColumnRef& values) {
+    const double sd = standard_deviation(values);
+    if (sd > 0 && x.block(j) != Features::covariate_block) sds[j] = sd;
+  });
+  const double wide = quantile(defined_values(sds), 0.9);
+  return is_defined(wide) ? wide / std::clamp(wide, 0.6, 1.4) : 1;
+}
+
 inline StableSet stable_set(const Features& x, Vector frequency, double threshold) {
   Indices kept = rising_order(-frequency);
   std::erase_if(kept, [&](Index j) { return frequency[j] < threshold; });
@@ -184,6 +197,8 @@ struct StableLasso {
     ElasticNet fixed = lasso;
     fixed.penalty = lasso.fit(x, y, run.for_task(0)).penalty;
     fixed.standardize = standardize_subsamples.value_or(lasso.standardize);
+    if (lasso.standardize && !fixed.standardize)
+      fixed.penalty = fixed.penalty.value_or(1) * detail::unit_against_logs(x, run);
     return Stability<ElasticNet>{fixed, subsamples, share, threshold}.fit(x, y, run.for_task(1));
   }
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <omicast/stats/concordance.hpp>
 #include <utility>
 #include <vector>
@@ -64,6 +65,29 @@ inline std::pair<std::vector<RocCurve::Point>, PairShare> class_roc(std::string_
   return roc;
 }
 
+/// The variance of an AUC whose true value is given (Newcombe 2006).
+inline double auc_variance(double auc, Index positives, Index negatives) {
+  const double others = static_cast<double>(positives + negatives) / 2 - 1;
+  return auc * (1 - auc) * (1 + others * ((1 - auc) / (2 - auc) + auc / (1 + auc))) /
+         static_cast<double>(positives * negatives);
+}
+
+/// Widens the interval of a share to all values that it lies within `margin(value)` of.
+inline Estimate widened(Estimate estimate, const std::function<double(double)>& margin) {
+  const auto edge = [&](double outer) {
+    double inner = estimate.value;
+    for (int halving = 0; halving < 50; ++halving) {
+      const double middle = (inner + outer) / 2;
+      (std::abs(middle - estimate.value) <= margin(middle) ? inner : outer) = middle;
+    }
+    return inner;
+  };
+  if (!is_defined(estimate.lower)) return estimate;
+  estimate.lower = std::min(estimate.lower, edge(0));
+  estimate.upper = std::max(estimate.upper, edge(1));
+  return estimate;
+}
+
 inline double ratio(Index part, Index whole) {
   return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : undefined;
 }
@@ -71,9 +95,15 @@ inline double ratio(Index part, Index whole) {
 }  // namespace detail
 
 /// The area has the interval of DeLong et al. (1988). Samples of one patient count together.
+/// Where that would be a point, as at an area of 1, it is the score interval of Newcombe (2006).
 inline RocCurve roc_curve(const Binary& y, const Vector& scores) {
   const auto [points, share] = detail::class_roc("roc_curve", y, scores);
-  return {points, detail::clamped(share.estimate(y.groups()), 0, 1)};
+  const Estimate area = detail::clamped(share.estimate(y.groups()), 0, 1);
+  const auto margin = [&](double value) {
+    return detail::normal_975 *
+           std::sqrt(detail::auc_variance(value, y.positives(), y.size() - y.positives()));
+  };
+  return {points, area.standard_error < 1e-12 ? detail::widened(area, margin) : area};
 }
 
 /// By how much the AUC of `a` exceeds that of `b` on the same patients, with DeLong's test.

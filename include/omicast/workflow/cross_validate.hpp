@@ -62,7 +62,8 @@ struct CrossValidation {
 
 namespace detail {
 
-inline Estimate mean_over_folds(const std::vector<CrossValidation::Fold>& folds, Index samples) {
+inline Estimate mean_over_folds(const std::vector<CrossValidation::Fold>& folds, Index samples,
+                                const std::function<double(double)>& known_variance = {}) {
   double count = 0;
   double tested = 0;
   double weights = 0;
@@ -83,8 +84,16 @@ inline Estimate mean_over_folds(const std::vector<CrossValidation::Fold>& folds,
   }
   const double test_size = tested / count;
   const double overlap = test_size / (static_cast<double>(samples) - test_size);
-  return symmetric_interval(mean, std::sqrt(variance * (1 / count + overlap)),
-                            student_975(count - 1));
+  const double multiple = student_975(count - 1);
+  const Estimate estimate =
+      symmetric_interval(mean, std::sqrt(variance * (1 / count + overlap)), multiple);
+  if (!known_variance) return estimate;
+  // Folds that all pick up the same fluke agree with each other, and so understate the doubt.
+  const double inflation =
+      std::max((1 / count + overlap) * static_cast<double>(samples) / test_size, 2.0);
+  return widened(estimate, [&](double value) {
+    return multiple * std::sqrt(inflation * known_variance(value));
+  });
 }
 
 template <Outcome Y>
@@ -107,8 +116,8 @@ CrossValidation judge_folds(const Y& y, const Splits& splits, std::vector<HeldOu
       ++result.selection_frequency[j];
   }
   result.selection_frequency /= static_cast<double>(splits.size());
-  result.estimate =
-      clamped(mean_over_folds(result.folds, y.size()), metric.scale.lowest, metric.scale.highest);
+  result.estimate = clamped(mean_over_folds(result.folds, y.size(), metric.variance),
+                            metric.scale.lowest, metric.scale.highest);
   return result;
 }
 
@@ -160,7 +169,8 @@ inline Estimate paired_difference(const CrossValidation& a, const CrossValidatio
   }
   std::vector<CrossValidation::Fold> folds = a.folds;
   for (Index s = 0; s < std::ssize(folds); ++s) folds[s].value -= b.folds[s].value;
-  return detail::mean_over_folds(folds, a.samples);
+  const double range = a.metric.highest - a.metric.lowest;
+  return detail::clamped(detail::mean_over_folds(folds, a.samples), -range, range);
 }
 
 }  // namespace omicast

@@ -67,8 +67,8 @@ std::vector<HeldOut> refit_folds(const R& recipe, const Features& x, const Y& y,
   return folds;
 }
 
-/// A step that can be fitted to the training samples of many splits at once. It draws no random
-/// numbers.
+/// A step that can be fitted to the training samples of many splits at once. For split s it uses
+/// the seed that a pipeline would give it, that of `run.for_task(s).for_task(0)`.
 template <class R, class Y>
 concept SharesFits =
     requires(const R& recipe, const Features& x, const Y& y, const Splits& splits, const Run& run) {

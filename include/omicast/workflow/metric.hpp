@@ -28,6 +28,8 @@ struct Metric {
   std::function<double(const Y& held_out)> weight = [](const Y& y) {
     return static_cast<double>(y.size());
   };
+  /// If known, for a metric from 0 to 1: its variance on the whole cohort, given its true value.
+  std::function<double(double value)> variance{};
 };
 
 /// r2. A fold's SST is taken about the mean of the whole cohort and is also its weight, so the
@@ -45,8 +47,16 @@ inline Metric<Continuous> default_metric(const Continuous& cohort) {
   return {{.name = "r2", .highest = 1}, value, total};
 }
 
-inline Metric<Binary> default_metric(const Binary& /*cohort*/) {
-  return {{.name = "auc", .chance = 0.5, .lowest = 0, .highest = 1}, auc};
+inline Metric<Binary> default_metric(const Binary& cohort) {
+  // Repeated samples of one patient bring little that is new.
+  const Index patients = std::ssize(cohort.one_per_patient());
+  const Index positives =
+      std::max<Index>(cohort.positives() * patients / std::max<Index>(cohort.size(), 1), 1);
+  return {.scale = {.name = "auc", .chance = 0.5, .lowest = 0, .highest = 1},
+          .value = auc,
+          .variance = [=](double value) {
+            return detail::auc_variance(value, positives, std::max<Index>(patients - positives, 1));
+          }};
 }
 
 /// The area under the precision-recall curve. In folds with few of class 1 it lies above `chance`

@@ -154,8 +154,11 @@ template <Outcome Y>
 KFold fillable(KFold wanted, const Y& y) {
   const std::vector<Patient> patients = patients_of(y, wanted.stratify);
   const bool by_kind = wanted.stratify && !std::same_as<Y, Continuous>;
-  wanted.folds = std::min(
-      wanted.folds, std::max<Index>(by_kind ? count_marked(patients) : std::ssize(patients), 2));
+  const Index most = by_kind ? count_marked(patients) : std::ssize(patients);
+  if (most < 2)
+    fail("inner cross-validation", "it needs at least 2 ", by_kind ? strata_of(y).noun : "patients",
+         ", and there are ", most);
+  wanted.folds = std::min(wanted.folds, most);
   return wanted;
 }
 

@@ -10,10 +10,9 @@ namespace omicast {
 
 namespace detail {
 
-/// A copy of a small matrix, which reads faster than a deep view. Names and marks stay.
 inline Features settled(const Features& x) {
   constexpr Index few = 64;
-  return x.cols() <= few ? x.with_columns(index_range(0, x.cols()), x.to_matrix()) : x;
+  return x.cols() <= few ? x.in_memory() : x;
 }
 
 }  // namespace detail

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <mutex>
 #include <omicast/classify/detail/pair_ranks.hpp>
 #include <optional>
@@ -29,6 +30,7 @@ class PairScanner {
             static_cast<std::int8_t>(static_cast<int>(static_cast<float>(own[i]) * scale) - 128);
       }
     }
+    count_floors();
   }
 
   /// The best pairs that share no gene, best first. Pairs that score 0 are never among them.
@@ -85,6 +87,38 @@ class PairScanner {
   /// For each gene v of a block, the classes' shares that surely speak against u < v marking class
   /// 1, and against it marking class 0, in units of 1 / `whole`.
   using Doubts = std::array<std::array<std::int32_t, width>, 2>;
+
+  void count_floors() {
+    using Ranks = Eigen::Array<std::int32_t, Eigen::Dynamic, 1>;
+    const auto ranks_of = [&](Index j) {
+      return Eigen::Map<const Ranks>(ranks_.of(j), ranks_.samples());
+    };
+    Ranks lowest = Ranks::Constant(ranks_.samples(), std::numeric_limits<std::int32_t>::max());
+    for (Index j = 0; j < ranks_.genes(); ++j) lowest = lowest.min(ranks_of(j));
+    for (const Index label : {0, 1}) {
+      floors_[label].resize(blocks_ * width);
+      for (Index j = 0; j < ranks_.genes(); ++j) {
+        floors_[label][j] =
+            static_cast<std::int32_t>(ranks_.size(label)) -
+            (ranks_of(j) - lowest).min(1).segment(ranks_.start(label), ranks_.size(label)).sum();
+      }
+    }
+  }
+
+  /// Two genes that are mostly 0 must mostly tie, and each tie is half a doubt either way.
+  void add_sure_ties(Index u, Index block, Doubts& doubts) const {
+    for (const Index label : {0, 1}) {
+      const auto half = static_cast<std::int32_t>(whole / ranks_.size(label) / 2);
+      const auto above_floor = static_cast<std::int32_t>(ranks_.size(label)) - floors_[label][u];
+      if (floors_[label][u] == 0) continue;
+      const std::int32_t* others = &floors_[label][block * width];
+      for (Index k = 0; k < width; ++k) {
+        const std::int32_t doubt = half * std::max(others[k] - above_floor, 0);
+        doubts[0][k] += doubt;
+        doubts[1][k] += doubt;
+      }
+    }
+  }
 
   /// Among the genes whose ranks shift most, to start with a high bar.
   [[nodiscard]] std::vector<PairCandidate> likely_pairs() const {
@@ -148,7 +182,8 @@ class PairScanner {
     const auto limit = static_cast<std::int32_t>((1 - share) * whole) + 1;
     const Index samples = ranks_.samples();
     for (Index u = own * width; u < std::min(ranks_.genes(), (own + 1) * width); ++u) {
-      const Doubts doubts = doubts_of(&rows_[own * samples], u % width, &rows_[other * samples]);
+      Doubts doubts = doubts_of(&rows_[own * samples], u % width, &rows_[other * samples]);
+      add_sure_ties(u, other, doubts);
       std::int32_t fewest = 2 * whole;
       for (Index k = 0; k < width; ++k) fewest = std::min({fewest, doubts[0][k], doubts[1][k]});
       if (fewest > limit) continue;
@@ -180,6 +215,8 @@ class PairScanner {
   Index blocks_;
   /// By block, and within it by sample.
   std::vector<Row> rows_;
+  /// For each class and gene, in how many samples it has the sample's lowest value.
+  std::array<std::vector<std::int32_t>, 2> floors_;
 };
 
 }  // namespace omicast::detail

@@ -68,6 +68,15 @@ inline std::uint64_t value_of_digits(std::uint64_t digits) {
   return digits * (1 + (std::uint64_t{10'000} << 32U)) >> 32U;
 }
 
+/// Parses a cell of one to eight digits, and declines any other.
+inline bool parse_short_whole(const char* first, const char* last, double& value) {
+  const auto size = static_cast<std::size_t>(last - first);
+  if (size - 1 >= 8) return false;
+  const std::uint64_t digits = (load_word(first) ^ ('0' * each_byte)) << (64 - 8 * size);
+  value = static_cast<std::int32_t>(value_of_digits(digits));
+  return non_digits(digits) == 0;
+}
+
 /// Parses a cell such as -12.345, and declines any other form. Digits and power of ten are both
 /// exact as doubles, so their quotient is correctly rounded (Clinger 1990).
 inline bool parse_plain_decimal(const char* first, const char* last, char mark, double& value) {

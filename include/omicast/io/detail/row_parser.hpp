@@ -58,7 +58,11 @@ class RowParser {
     const char mark = table_.decimal_mark();
     const char* const base = row.text.data() + start;
     const char* first = base;
-    for (const std::uint32_t* end = ends_.data(); column < columns; ++column) {
+    const std::uint32_t* end = ends_.data();
+    // Rows of counts take a shorter way, which others leave at once.
+    for (; column < columns && parse_short_whole(first, base + *end, values[column]); ++column)
+      first = base + *end++ + 1;
+    for (; column < columns; ++column) {
       const char* last = base + *end++;
       if (!parse_plain_decimal(first, last, mark, values[column])) [[unlikely]] {
         values[column] = any_cell(io::trimmed({first, last}), row, column);

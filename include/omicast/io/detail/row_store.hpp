@@ -1,13 +1,10 @@
 #pragma once
 
-#if __has_include(<sys/mman.h>)
-#include <sys/mman.h>
-#endif
-
 #include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <omicast/core/column_source.hpp>
+#include <omicast/core/huge_pages.hpp>
 #include <span>
 #include <utility>
 #include <vector>
@@ -33,18 +30,10 @@ class RowStore {
 
  private:
   void add_slab(Index least) {
-    constexpr std::size_t huge_page = 1U << 21U;
     constexpr Index largest_slab = 1 << 23;
     slab_size_ = std::max(least, std::min(4 * slab_size_, largest_slab));
     free_ = {slabs_.emplace_back(slab_size_).data(), static_cast<std::size_t>(slab_size_)};
-#ifdef MADV_HUGEPAGE
-    // Faulting in small pages takes longer than parsing the numbers that fill them.
-    void* start = free_.data();
-    std::size_t bytes = free_.size_bytes();
-    if (std::align(huge_page, huge_page, start, bytes) != nullptr) {
-      madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-    }
-#endif
+    prefer_huge_pages(free_.data(), free_.size_bytes());
   }
 
   Index width_;

@@ -63,6 +63,14 @@ class NetSolver {
     return largest > 1e3 * noise_ ? largest : 0;
   }
 
+  /// After `entry_penalty`: whether the covariates' fit would run on for ever.
+  bool drifts() {
+    if (sketch_.x().covariate_columns().empty() || members_.empty()) return false;
+    factor_.clear();
+    const Vector change = newton().cwiseProduct(weights_.cwiseSign());
+    return change.maxCoeff() - change.minCoeff() > 0.1 * loss_->unit() || explained() > 1 - 1e-6;
+  }
+
   /// Returns whether it converged.
   bool solve(double penalty) {
     lasso_ = alpha_ * penalty;

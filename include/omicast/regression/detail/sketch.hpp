@@ -31,7 +31,7 @@ class Sketch {
         columns_(x.cols()) {
     // Small inputs are read often enough to be worth a plain copy.
     constexpr Index small = 1 << 19;
-    if (x.rows() * x.cols() <= small) x_ = x.with_columns(index_range(0, x.cols()), x.to_matrix());
+    if (x.rows() * x.cols() <= small) x_ = x.in_memory();
     for_each_column(x_, run, [&](Index j, ColumnRef values) {
       add(j, center(where, x, j, values).mean, values);
     });

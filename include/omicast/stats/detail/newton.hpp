@@ -131,11 +131,12 @@ class NewtonSolver {
 
 /// Near a finite maximum Newton's steps shrink quadratically. Along a ridge to infinity they keep
 /// their length while the gain vanishes, or the information itself rounds to nothing.
-inline Term::Status status_of(Index j, const NewtonIterate& first, const NewtonIterate& last) {
+inline Term::Status status_of(Index j, const NewtonIterate& first, const NewtonIterate& last,
+                              double flattening = 1e10) {
   if (first.covariance.inverse(j, j) == 0) return Term::Status::redundant;
   const bool still_moving = std::abs(last.step[j]) > 1e-4 * std::max(1.0, std::abs(last.beta[j]));
   const bool flat = last.covariance.inverse(j, j) == 0 ||
-                    last.covariance.inverse(j, j) > 1e10 * first.covariance.inverse(j, j);
+                    last.covariance.inverse(j, j) > flattening * first.covariance.inverse(j, j);
   return still_moving || flat ? Term::Status::no_finite_estimate : Term::Status::estimated;
 }
 
