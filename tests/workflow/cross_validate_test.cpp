@@ -34,7 +34,8 @@ TEST_CASE("The interval is Nadeau and Bengio's, and undefined folds are counted"
 
   const oc::Estimate lead =
       oc::paired_difference(cv, oc::cross_validate(toy::UseColumn{}, 0 * x, y, folds));
-  CHECK(gap(lead.upper, 0.125 + 3.182446305284263 * standard_error) < 1e-12);
+  CHECK(gap(lead.lower, 0.125 - 3.182446305284263 * standard_error) < 1e-12);
+  CHECK(lead.upper == 1);
   const oc::CrossValidation single = oc::cross_validate(toy::UseColumn{}, x, y, oc::LeaveOneOut{});
   CHECK_FALSE(oc::is_defined(single.estimate.value));
   check_refused([&] { oc::paired_difference(cv, single); }, {"splitter and seed"});

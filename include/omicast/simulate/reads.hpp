@@ -24,8 +24,8 @@ struct ReadDesign {
   std::uint64_t cohort = 0;
 };
 
-/// A cohort's unstranded reads, which are made when asked for. Patients of class 1 express more of
-/// an unannotated transcript, more often carry a variant of one base, and relapse sooner.
+/// A cohort's unstranded reads, which are made when asked for. Patients of class 1 more often
+/// express an unannotated transcript, more often carry a variant of one base, and relapse sooner.
 class SimulatedReads {
  public:
   explicit SimulatedReads(const ReadDesign& design = {}, const Run& run = {})
@@ -112,7 +112,8 @@ class SimulatedReads {
     const bool is_positive = sample % 2 == 1;
     Vector shares = Vector::Zero(design_.genes + 2);
     shares.head(design_.genes) = (levels_ + 0.4 * random.normals(design_.genes, 1)).array().exp();
-    shares[design_.genes] = std::exp((is_positive ? 0 : -1.5) + 0.8 * random.normal());
+    if (random.uniform() < (is_positive ? 0.8 : 0.1))
+      shares[design_.genes] = std::exp(0.5 * random.normal());
     if (random.uniform() < (is_positive ? 0.8 : 0.1)) shares[design_.genes + 1] = (shares[0] /= 2);
     const double depth = static_cast<double>(design_.reads) * (0.7 + 0.6 * random.uniform());
     return (depth / shares.sum() * shares).array().round();

@@ -89,10 +89,11 @@ inline Estimate mean_over_folds(const std::vector<CrossValidation::Fold>& folds,
       symmetric_interval(mean, std::sqrt(variance * (1 / count + overlap)), multiple);
   if (!known_variance) return estimate;
   // Folds that all pick up the same fluke agree with each other, and so understate the doubt.
+  // On noise, a search for the best pair varies about 2.8 times as much as a fixed score.
   const double inflation =
-      std::max((1 / count + overlap) * static_cast<double>(samples) / test_size, 2.0);
+      std::max((1 / count + overlap) * static_cast<double>(samples) / test_size, 2.8);
   return widened(estimate, [&](double value) {
-    return multiple * std::sqrt(inflation * known_variance(value));
+    return normal_975 * std::sqrt(inflation * known_variance(value));
   });
 }
 
