@@ -13,8 +13,9 @@ int main(int argc, char** argv) try {
       simulated_store(std::stol(argv[1]), std::stol(argv[2]), {folder / "large.kmers"});
   std::ofstream clinical(folder / "clinical.tsv");
   clinical << "sample\tclass\n";
-  for (std::size_t i = 0; i < counts.samples.size(); ++i)
+  for (std::size_t i = 0; i < counts.samples.size(); ++i) {
     clinical << counts.samples[i] << '\t' << i % 2 << '\n';
+  }
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

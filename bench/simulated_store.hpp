@@ -24,8 +24,9 @@ inline omicast::KmerCounts simulated_store(omicast::Index kmers, omicast::Index 
       for (char& base : stretch) base = std::string_view("ACGT")[random.below(4)];
       row = (2.5 + 1.2 * random.normal() + 0.7 * random.normals(samples, 1).array()).exp();
       const double effect = random.below(50'000) == 0 ? 2 : 1;
-      for (oc::Index i = 0; i < samples; ++i)
+      for (oc::Index i = 0; i < samples; ++i) {
         row[i] = std::floor(row[i] * (i % 2 == 1 ? effect : 1));
+      }
       code.for_each(stretch, [&](oc::Kmer kmer) {
         batch.add(kmer, row);
         for (oc::Index k = 0; k < samples / 8; ++k) {

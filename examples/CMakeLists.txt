@@ -13,7 +13,7 @@ set_source_files_properties(${support_sources} PROPERTIES UNITY_GROUP output)
 set_source_files_properties(support/cohorts.cpp support/program.cpp support/study.cpp
   support/study_flags.cpp support/tables.cpp PROPERTIES UNITY_GROUP input)
 
-foreach(program blup-signature cox-signature kmer-signature kmer-table pair-signature score-cohort simulate-cohort)
+foreach(program blup-signature cox-signature kmer-signature kmer-table module-signature pair-signature score-cohort simulate-cohort)
   string(REPLACE "-" "_" source "${program}.cpp")
   add_executable(${program} ${source})
   target_link_libraries(${program} PRIVATE omicast_support)

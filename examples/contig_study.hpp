@@ -53,7 +53,7 @@ inline void declare_flags(CLI::App& app, Options& options) {
       ->excludes("--validate-kmers");
   support::add_column(app, "--totals", options.totals,
                       "The clinical column of a cohort's total k-mer counts");
-  app.add_flag("--stranded", options.stranded, "The k-mer tables are stranded");
+  app.add_flag("--stranded", options.stranded, "The training table is stranded");
   support::add_merge_flags(app, options.merge);
   app.add_option("--scratch", options.scratch,
                  "The folder in which tables become stores for the run")
@@ -98,9 +98,14 @@ class Loader {
       if (study_.signature.empty()) survey = narrow_down(contenders);
     }
     support::Study study = support::load_study(study_, run_);
-    if (!options_.totals.empty() && !used_totals_)
+    if (!options_.totals.empty() && !used_totals_) {
       fail("--totals", "no cohort of k-mers has a clinical column '", options_.totals, "'");
-    if (looks_up_ && study.blocks.front().scale != oc::Scale::log) {
+    }
+    const auto is_count = [](const oc::CohortProfile::Feature& own) {
+      return own.mean > std::log(1e9);
+    };
+    if (looks_up_ && (study.blocks.front().scale != oc::Scale::log ||
+                      std::ranges::any_of(study.blocks.front().profile.features, is_count))) {
       fail(study_.expr.front(),
            "to be validated on k-mers, it must hold ln(1 + counts per billion), and not counts");
     }
@@ -147,8 +152,9 @@ class Loader {
       fail("--validate-clinical", "each needs one --validate-kmers, or --validate-reads, and ",
            others, " --validate-expr");
     }
-    for (std::size_t k = 0; k < cohorts.size(); ++k)
+    for (std::size_t k = 0; k < cohorts.size(); ++k) {
       study_.validate_expr.insert(study_.validate_expr.begin() + k * (others + 1), cohorts[k]);
+    }
   }
 
   [[nodiscard]] oc::KmerCounts open(const std::string& file) const {
@@ -163,8 +169,9 @@ class Loader {
     constexpr Index surveyed = 2000;
     const oc::Contigs& contigs = contigs_.emplace(
         oc::merge_kmers(training_, options_.merge, support::with_progress(run_, "merging")));
-    for (Index j = 0; j < contigs.size(); j += oc::detail::ceil_div(contigs.size(), surveyed))
+    for (Index j = 0; j < contigs.size(); j += oc::detail::ceil_div(contigs.size(), surveyed)) {
       columns_.push_back(j);
+    }
     support::StudyOptions alone = study_;
     alone.validate_expr.clear();
     alone.validate_clinical.clear();
@@ -204,9 +211,10 @@ class Loader {
     const oc::ContigCounts panel =
         oc::look_up(panel_sequences(), training_, training_.code.stranded, run_);
     for (Index j = 0; j < panel.counts.cols(); ++j) {
-      if (panel.coverage[j].found == 0)
+      if (panel.coverage[j].found == 0) {
         fail(options_.kmers, "it has no k-mer of the signature's ",
              support::abridged(panel.counts.features().name(j)));
+      }
     }
     return panel.counts;
   }
@@ -232,23 +240,28 @@ class Loader {
                                    support::with_progress(run_, "reading")));
       return oc::log_per_billion(found.counts, found.totals);
     }
-    const oc::KmerCounts counts = open(request.file);
-    code_ = code_.value_or(counts.code);
+    const oc::KmerCounts counts =
+        oc::io::open_for_look_up(request.file, code_, {.scratch = options_.scratch}, run_);
+    code_ = code_.value_or(oc::KmerCode{counts.code.k, options_.stranded});
     const oc::ContigCounts& found =
         cohorts_.emplace_back(oc::look_up(wanted, counts, code_->stranded, run_));
-    if (oc::io::Found(found, wanted).kmers_found == 0)
+    if (oc::io::Found(found, wanted).kmers_found == 0) {
       fail(request.file, "it has no k-mer of any training contig");
+    }
     return oc::log_per_billion(found.counts, totals_of(request, counts, notes));
   }
 
   std::optional<oc::io::NumberTable> make_table(const support::TableRequest& request,
                                                 oc::Names& notes) {
-    if (request.block > 0 || (request.training != nullptr ? !looks_up_ : options_.kmers.empty()))
+    if (request.block > 0 || (request.training != nullptr ? !looks_up_ : options_.kmers.empty())) {
       return {};
-    if (request.training != nullptr)
+    }
+    if (request.training != nullptr) {
       return oc::io::as_number_table(request.file, validation_values(request, notes));
-    if (training_totals_.size() == 0)
+    }
+    if (training_totals_.size() == 0) {
       training_totals_ = totals_of(request, training_, training_notes_);
+    }
     notes.insert(notes.end(), training_notes_.begin(), training_notes_.end());
     return oc::io::as_number_table(
         request.file, oc::log_per_billion(training_counts(), training_totals_).in_memory());

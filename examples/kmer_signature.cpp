@@ -149,8 +149,9 @@ void report_selection(const oc::StableSet& stable, const oc::Features& candidate
                "% of the subsamples, and --threshold asks for ", 100 * stable.threshold, "%."));
   }
   results.details["stability"] = support::Json::object();
-  for (const Index j : stable.selected())
+  for (const Index j : stable.selected()) {
     results.details["stability"][candidates.features().name(j)] = stable.frequency[j];
+  }
   results.sections.push_back(
       {"How it was found",
        concat("The ", support::counted(std::ssize(candidates.omics_columns()), "feature"),
@@ -166,17 +167,19 @@ void report_selection(const oc::StableSet& stable, const oc::Features& candidate
 }
 
 const oc::LinearModel& linear_part(const oc::LogisticModel& model, oc::Names& notes) {
-  if (model.used_firth)
+  if (model.used_firth) {
     notes.emplace_back(
         "A feature, a covariate or a rare level of one parts some or all training samples without "
         "error, so the model is fitted with "
         "Firth's penalty.");
+  }
   return model;
 }
 
 const oc::LinearModel& linear_part(const oc::CoxFit& fit, oc::Names& notes) {
-  if (!fit.is_finite())
+  if (!fit.is_finite()) {
     notes.emplace_back("A coefficient has no finite estimate, and is merely large.");
+  }
   return fit.risk;
 }
 

@@ -67,21 +67,24 @@ void check_outputs(const std::vector<path>& outputs,
                    const std::vector<oc::io::SampleFiles>& samples) {
   std::set<path> seen;
   for (const path& output : outputs) {
-    if (!seen.insert(weakly_canonical(absolute(output))).second)
+    if (!seen.insert(weakly_canonical(absolute(output))).second) {
       fail(output.string(), "two outputs would have this name");
-    if (!is_directory(absolute(output).parent_path()))
+    }
+    if (!is_directory(absolute(output).parent_path())) {
       fail(output.string(), "its folder does not exist");
+    }
     for (const oc::io::SampleFiles& sample : samples) {
       for (const path& input : sample.files) {
-        if (std::error_code absent; equivalent(output, input, absent))
+        if (std::error_code absent; equivalent(output, input, absent)) {
           fail(output.string(), "it is an input and would be overwritten");
+        }
       }
     }
     // `--out *.fastq` would take the first sample for the output.
-    if (const std::string kind =
-            path(output.extension() == ".gz" ? output.stem() : output).extension();
-        exists(output) && oc::detail::is_one_of(kind, {".fq", ".fastq", ".fa", ".fasta"})) {
-      fail(output.string(), "it seems to hold reads, and would be overwritten");
+    if (!is_regular_file(output) || file_size(output) == 0) continue;
+    if (const auto kind = oc::io::kind_of_kmer_file(output);
+        kind != oc::io::KmerFile::table && kind != oc::io::KmerFile::store) {
+      fail(output.string(), "it holds a sample's reads or counts, and would be overwritten");
     }
   }
 }
@@ -130,6 +133,14 @@ void run(const Options& options) {
   std::string outline =
       oc::detail::concat("Kept ", support::counted(counts.size(), "k-mer"), " of ", counts.code.k,
                          " bases in ", support::counted(std::ssize(counts.samples), "sample"), ".");
+  for (const std::string& name : counts.samples) {
+    if (!name.ends_with('1') || name.find_last_of("_R") != name.size() - 2 ||
+        std::ranges::count(counts.samples, name.substr(0, name.size() - 1) + '2') == 0) {
+      continue;
+    }
+    outline += " If '" + name + "' and the next are the mates of one sample, give them as A,B.";
+    break;
+  }
   if (counts.size() == 0) outline += " None passes the filter of --min-count and --min-samples.";
   if (as_table) oc::io::write_kmer_table(table, counts, run);
   if (as_table && counts.totals.size() > 0) oc::io::write_totals(totals, counts);

@@ -71,8 +71,9 @@ struct Subset {
 std::vector<Subset> clinical_subsets(const Study& study) {
   constexpr std::size_t most_variables = 8;
   const std::size_t count = study.coding.columns().size();
-  if (count > most_variables)
+  if (count > most_variables) {
     oc::detail::fail("--covariates", "every subset is tried, so give at most ", most_variables);
+  }
   std::vector<Subset> subsets(1);
   Index first = 0;
   for (const oc::Variable& variable : std::span(study.training.variables).first(count)) {
@@ -84,8 +85,7 @@ std::vector<Subset> clinical_subsets(const Study& study) {
     }
     first += width;
   }
-  std::ranges::stable_sort(subsets, {},
-                           [](const Subset& subset) { return subset.variables.size(); });
+  oc::detail::sort_by(subsets, [](const Subset& subset) { return subset.variables.size(); });
   return subsets;
 }
 
@@ -126,8 +126,9 @@ class Comparison {
     oc::TuneAfter<First, Candidate> search{
         first, {}, {options_.folds.folds, options_.search_repeats}};
     for (const Index width : widths) {
-      for (const Subset& subset : subsets_)
+      for (const Subset& subset : subsets_) {
         search.candidates.push_back({{width, subset.columns}, {}});
+      }
     }
     const auto& y = std::get<oc::Binary>(study_.training.y);
     const oc::Run run = support::with_progress(options_.run, method.title);
@@ -273,13 +274,15 @@ support::Section pairs_section(const Study& study, const MethodResult& method) {
 }
 
 void check_study(const Study& study, const Options& options) {
-  if (study.panel.size() == 1 || study.training.x.omics_columns().size() < 2)
+  if (study.panel.size() == 1 || study.training.x.omics_columns().size() < 2) {
     oc::detail::fail("the features", "a pair takes two, and there is only one");
+  }
   const auto& y = std::get<oc::Binary>(study.training.y);
   const Index rarer = std::min(y.positives(), y.size() - y.positives());
   if (rarer >= options.folds.folds || study.validation.empty() ||
-      !study.validation.front().is_split_off)
+      !study.validation.front().is_split_off) {
     return;
+  }
   oc::detail::fail("--folds", "after the held-out patients are set aside, the rarer class has ",
                    rarer, " samples for ", options.folds.folds,
                    " folds; use fewer, or --held-out 0");

@@ -72,8 +72,9 @@ void declare_flags(CLI::App& app, Options& options) {
 std::string first_input(const Options& options) {
   if (!options.kmers.empty()) return options.kmers;
   if (!options.reads.empty()) return "reads";
-  if (options.expr.empty())
+  if (options.expr.empty()) {
     oc::detail::fail("no input", "--expr is required, or for contigs --kmers or --reads");
+  }
   return options.expr.front();
 }
 
@@ -82,15 +83,15 @@ oc::io::NumberTable contig_table(const ScoringModel& model, const Options& optio
                                  const std::optional<oc::io::ClinicalTable>& clinical,
                                  oc::Names& notes) {
   const std::string file = first_input(options);
-  if (model.tables.empty() || model.tables.front().inputs.empty())
+  if (model.tables.empty() || model.tables.front().inputs.empty()) {
     oc::detail::fail(options.model, "the model uses no contig");
+  }
   const oc::Names names = model.tables.front().profile.names.names();
   const oc::Names signature(names.begin(), names.begin() + std::ssize(model.tables.front().inputs));
   const oc::KmerCode code = model.kmers.value_or(oc::KmerCode{});
   oc::ContigCounts cohort;
   if (options.reads.empty()) {
-    const oc::KmerCounts counts =
-        oc::io::open_kmers(file, {.stranded = code.stranded}, options.run);
+    const oc::KmerCounts counts = oc::io::open_for_look_up(file, model.kmers, {}, options.run);
     cohort = oc::look_up(names, counts, code.stranded, options.run);
     cohort.totals = oc::io::choose_totals(
         file, counts,
@@ -100,6 +101,9 @@ oc::io::NumberTable contig_table(const ScoringModel& model, const Options& optio
         notes);
   } else {
     cohort = oc::io::look_up_in_reads(names, support::samples_of(options.reads), code, options.run);
+  }
+  if (oc::io::Found(cohort, names).kmers_found == 0) {
+    oc::detail::fail(file, "it has no k-mer of any contig that the model knows");
   }
   const oc::io::Found found(cohort, signature);
   notes.push_back(concat(file, ": it has ", found.kmers_found, " of the signature's ", found.kmers,
@@ -126,8 +130,9 @@ CohortScores score(const ScoringModel& model, const Options& options) {
   }
   try {
     oc::Names notes;
-    if (!options.kmers.empty() || !options.reads.empty())
+    if (!options.kmers.empty() || !options.reads.empty()) {
       tables.push_back(contig_table(model, options, clinical, notes));
+    }
     CohortScores result =
         oc::io::score_cohort(model, tables, clinical, options.scoring, options.run);
     result.notes.insert(result.notes.begin(), notes.begin(), notes.end());

@@ -117,9 +117,10 @@ void simulate_reads(const Options& options) {
           static_cast<double>(options.design.samples + options.validation_samples),
       1, most_reads);
   for (const std::string folder : {"/reads", "/validation-reads"}) {
-    if (std::filesystem::exists(options.out + folder))
+    if (std::filesystem::exists(options.out + folder)) {
       oc::detail::fail(options.out + folder,
                        "it would mix with the new reads; remove it, or choose another folder");
+    }
   }
   const oc::SimulatedReads cohort({.samples = options.design.samples, .reads = options.reads},
                                   options.run);

@@ -14,7 +14,7 @@ target_compile_definitions(omicast-tests PRIVATE
   OMICAST_DEFAULT_DATA_DIR="${default_data_dir}")
 # Eigen's assertions stay on, and -O1 compiles in half the time. The program tests run at -O3.
 target_compile_options(omicast-tests PRIVATE -UNDEBUG $<$<CONFIG:Release>:-O1>)
-add_dependencies(omicast-tests blup-signature cox-signature kmer-signature kmer-table pair-signature score-cohort simulate-cohort quick-start)
+add_dependencies(omicast-tests blup-signature cox-signature kmer-signature kmer-table module-signature pair-signature score-cohort simulate-cohort quick-start)
 
 # Folders are compiled together in a few groups, so that Eigen's kernels are compiled few times.
 set_target_properties(omicast-tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
@@ -27,7 +27,7 @@ function(add_test_folders group)
   endforeach()
 endfunction()
 add_test_folders(basics core stats io programs)
-add_test_folders(methods catalog workflow preprocess screen mixed survival simulate regression classify kmer)
+add_test_folders(methods catalog workflow preprocess screen mixed survival simulate regression classify kmer network)
 
 # Exit status 77 marks the test as skipped.
 add_test(NAME public-data COMMAND sh -c [[test -d "${OMICAST_DATA_DIR:-$1}" || exit 77; "$0" "[data]"]]
@@ -52,4 +52,6 @@ target_link_libraries(omicast-headers PRIVATE omicast::io)
 target_compile_options(omicast-headers PRIVATE -O0)
 omicast_own_target(omicast-headers)
 
-add_subdirectory(fuzz)
+if(OMICAST_FUZZ)
+  add_subdirectory(fuzz)
+endif()

@@ -185,8 +185,9 @@ void time_path(const Exchange& exchange, const oc::Features& x, const Y& y,
     for (oc::Index m = 0; m < answer.cols(); ++m) {
       const oc::LinearModel& model = path.models[m];
       answer.col(m).head(2) << path.penalties[m], model.intercept;
-      for (oc::Index k = 0; k < model.coefficients.size(); ++k)
+      for (oc::Index k = 0; k < model.coefficients.size(); ++k) {
         answer(2 + model.columns[k], m) = model.coefficients[k];
+      }
     }
     return answer;
   });
@@ -269,10 +270,11 @@ void kmer_count(const Exchange& exchange) {
         {.reads = 100'000, .genes = 20'000, .gene_length = 1000, .error_rate = 0.005});
     for (oc::Index written = 0, part = 0; written < 2'000'000; ++part) {
       for (const std::string& read : cohort.reads(part)) {
-        if (written++ < 2'000'000)
+        if (written++ < 2'000'000) {
           out << "@read" << written << '\n'
               << read << "\n+\n"
               << std::string(read.size(), 'I') << '\n';
+        }
       }
     }
   }
@@ -305,6 +307,28 @@ void kmer_merge(const Exchange& exchange) {
   exchange.time(job, [&](const oc::Features&) { return std::exchange(counts, {}).sums(); });
 }
 
+void modules(const Exchange& exchange) {
+  const auto cohort = oc::simulate_modules(
+      {.samples = 437, .features = 8000, .modules = 25, .module_size = 200, .opposed_share = 0.3});
+  // Shared factors link the modules, and the features outside them.
+  const oc::Matrix x =
+      cohort.x.to_matrix() +
+      oc::simulate_cohort({.samples = 437, .features = 8000, .factor_share = 0.9}).x.to_matrix() /
+          2;
+  exchange.put("x", x);
+  exchange.time([&](const oc::Run& run) {
+    return oc::Numbers(oc::find_modules(x, {.power = 6}, run).labels).values;
+  });
+}
+
+void moderated_t(const Exchange& exchange) {
+  const auto cohort = exchange.put_cohort(63, 54'675);
+  exchange.time([&](const oc::Run& run) {
+    const oc::ModeratedFit fit = oc::ModeratedT{}.test(cohort.x, cohort.label, run);
+    return oc::detail::side_by_side({fit.t, fit.p_values});
+  });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -327,7 +351,9 @@ int main(int argc, char** argv) try {
       {"pair-scan", pair_scan},
       {"pair-cv", pair_cv},
       {"kmer-count", kmer_count},
-      {"kmer-merge", kmer_merge}};
+      {"kmer-merge", kmer_merge},
+      {"modules", modules},
+      {"moderated-t", moderated_t}};
   if (argc != 3 || !jobs.contains(argv[1])) throw std::runtime_error("usage: peer-jobs JOB DIR");
   jobs.at(argv[1])(Exchange(argv[2]));
 } catch (const std::exception& error) {

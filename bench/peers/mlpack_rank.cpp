@@ -45,8 +45,9 @@ int main(int argc, char** argv) {
   time_and_print([&] {
     std::vector<double> scores(x.size() / stride);
     const auto work = [&](std::size_t first, std::size_t end) {
-      for (std::size_t k = first; k < end; ++k)
+      for (std::size_t k = first; k < end; ++k) {
         scores[k] = mean_f1(arma::rowvec(&x[k * stride], size), labels, folds);
+      }
     };
     std::thread other(work, 0, scores.size() / 2);
     work(scores.size() / 2, scores.size());

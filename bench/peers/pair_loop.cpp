@@ -46,8 +46,9 @@ int main(int argc, char** argv) {
   const auto held_out = take(folder / "held_out");
   time_and_print([&] {
     std::vector<double> scores;
-    for (std::size_t k = 0; k < held_out.size(); k += std::stoul(argv[2]) * labels.size())
+    for (std::size_t k = 0; k < held_out.size(); k += std::stoul(argv[2]) * labels.size()) {
       scores.push_back(best_score(x, labels, &held_out[k]));
+    }
     return scores;
   });
 }

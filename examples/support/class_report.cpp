@@ -44,6 +44,7 @@ Section classes_section(const Study& study, const MethodResult& method) {
       {"Cross-validated", std::get<oc::Binary>(study.training.y), method.nested.held_out_scores()}};
   for (std::size_t k = 0; k < study.validation.size(); ++k) {
     const Cohort& cohort = study.validation[k];
+    if (!std::holds_alternative<oc::Binary>(cohort.y)) continue;
     cohorts.push_back({label_of(cohort), std::get<oc::Binary>(cohort.y),
                        method.validation[k].value_or(Scored{}).scores});
   }

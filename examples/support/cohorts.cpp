@@ -177,8 +177,9 @@ void keep_one_sample_each(Tables& tables, const StudyOptions& options, oc::Names
 void check_same_classes(const Tables& tables, const Tables& training) {
   const auto& [negative, positive] = tables.class_names;
   if (oc::io::class_key(negative) == oc::io::class_key(training.class_names[0]) &&
-      oc::io::class_key(positive) == oc::io::class_key(training.class_names[1]))
+      oc::io::class_key(positive) == oc::io::class_key(training.class_names[1])) {
     return;
+  }
   fail(tables.clinical.file(), "its classes are '", negative, "' and '", positive,
        "', and those of training are '", training.class_names[0], "' and '",
        training.class_names[1], "'");
@@ -191,13 +192,21 @@ GivenCohort GivenCohort::select_rows(const oc::Indices& rows) const {
   for (oc::io::FeatureTable& block : part.blocks) block.values = block.values.select_rows(rows);
   part.covariates = covariates.select_rows(rows);
   std::visit([&](auto& own) { own = own.select_rows(rows); }, part.y);
-  for (oc::Variable& variable : part.variables)
+  for (oc::Variable& variable : part.variables) {
     variable.values = oc::detail::pick(variable.values, rows);
+  }
   return part;
 }
 
-GivenCohorts read_cohorts(const StudyOptions& options, const oc::Run& run) {
-  check_options(options);
+GivenCohorts read_cohorts(const StudyOptions& given, const oc::Run& run) {
+  check_options(given);
+  StudyOptions options = given;
+  StudyOptions validating = given;
+  if (given.validates_on_survival()) {
+    options.survival = {};
+    options.compared = {};
+    validating.class_column = {};
+  }
   oc::Names notes;
   Tables training = read_tables(options.expr, options.clinical, nullptr, options, notes, run);
   for (const std::string& name : options.compared) (void)training.clinical.column(name);
@@ -208,7 +217,7 @@ GivenCohorts read_cohorts(const StudyOptions& options, const oc::Run& run) {
   for (const std::string& clinical : options.validate_clinical) {
     first_files.push_back(*files);
     others.push_back(read_tables({files, files + std::ssize(options.expr)}, clinical, &training,
-                                 options, notes, run));
+                                 validating, notes, run));
     files += std::ssize(options.expr);
   }
   // Only gaps in features that are used matter, and dropping empty features can unshare others.
@@ -224,17 +233,18 @@ GivenCohorts read_cohorts(const StudyOptions& options, const oc::Run& run) {
   const oc::io::CovariateCoding coding(training.clinical, options.covariates);
   for (const std::string& note : coding.notes()) notes.push_back(note);
   const auto cohort_of = [&](const Tables& tables, const std::string& name) {
-    return GivenCohort{name, tables.blocks, coding.encode(tables.clinical),
-                       outcome_of(tables, options), variables_of(tables, options, notes)};
+    const StudyOptions& own = &tables == &training ? options : validating;
+    return GivenCohort{name, tables.blocks, coding.encode(tables.clinical), outcome_of(tables, own),
+                       variables_of(tables, own, notes)};
   };
   GivenCohorts cohorts{cohort_of(training, "training"), {}, short_names(options.expr), coding};
   group_samples(cohorts.training, all_features(training), patients_of(training, options), notes);
   const oc::Names names = short_names(first_files, {cohorts.block_names.front()});
   for (std::size_t k = 0; k < others.size(); ++k) {
     keep_training_features(others[k], training);
-    check_same_classes(others[k], training);
+    if (!validating.class_column.empty()) check_same_classes(others[k], training);
     drop_training_patients(others[k], training, options, notes);
-    keep_one_sample_each(others[k], options, notes);
+    keep_one_sample_each(others[k], validating, notes);
     cohorts.validation.push_back(
         cohort_of(others[k], names[k] == "training" ? "training-2" : names[k]));
   }
@@ -261,6 +271,7 @@ void split_off(GivenCohorts& cohorts, double share, const oc::Run& run) {
 }
 
 GivenCohorts simulate_cohorts(const StudyOptions& options, const oc::Run& run) {
+  if (options.simulate) return options.simulate();
   oc::CohortDesign design = options.simulated;
   const oc::SimulatedCohort training = oc::simulate_cohort(design, run);
   design.cohort = 1;

@@ -29,7 +29,7 @@ struct Figure {
   oc::Names texts{};
 
   /// A quoted stand-in of the same length, which is replaced in the finished SVG.
-  std::string text(std::string_view words);
+  std::string text(std::string_view given);
 };
 
 /// Draws the figures in one run of gnuplot. Returns why it could not, or nothing.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <omicast/core/outcome.hpp>
+#include <omicast/network/linkage.hpp>
 #include <omicast/stats/distributions.hpp>
 #include <omicast/survival/nomogram.hpp>
 #include <omicast/survival/risk_groups.hpp>
@@ -85,6 +86,10 @@ Figure series_plot(Figure figure, const std::vector<Series>& series, const Axes&
 /// Patients in order of score: the scores, their follow-up, and a heat map of their z-scored genes.
 Figure risk_plot(Figure figure, const oc::Vector& scores, const oc::Survival& y,
                  const oc::Features& genes, const std::string& time_label);
+
+/// The tree, the modules as colours, and a heat map of the overlaps in the order of the leaves.
+Figure network_plot(Figure figure, const oc::Dendrogram& tree, const oc::Indices& labels,
+                    const oc::Similarity& overlap);
 
 Figure nomogram_plot(Figure figure, const oc::Nomogram& nomogram);
 

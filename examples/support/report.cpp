@@ -51,7 +51,7 @@ Section performance_section(const Study& study, const Results& results) {
     }
     table.rows.push_back(std::move(row));
   }
-  table.footnote = "Brackets hold 95% intervals.";
+  table.footnote = "Brackets hold 95% intervals. " + other_metric(study);
   for (const MethodResult& method : results.methods) {
     if (!method.explanation.empty()) {
       table.footnote += concat(" ", capitalized(method.title), " ", method.explanation, ".");
@@ -61,9 +61,10 @@ Section performance_section(const Study& study, const Results& results) {
 }
 
 Section patients_section(const Study& study, const MethodResult& method) {
-  if (std::holds_alternative<oc::Binary>(study.training.y)) return classes_section(study, method);
-  Section section{.title = "What the score says of patients",
-                  .figures = outcome_figures(study, method)};
+  Section section = std::holds_alternative<oc::Binary>(study.training.y)
+                        ? classes_section(study, method)
+                        : Section{.title = "What the score says of patients"};
+  std::ranges::move(outcome_figures(study, method), std::back_inserter(section.figures));
   Table table{.header = {"Cohort", "Split at", "High / low risk", "Hazard ratio", "Log-rank p"}};
   for (std::size_t k = 0; k < study.validation.size(); ++k) {
     const auto* y = std::get_if<oc::Survival>(&study.validation[k].y);
@@ -73,23 +74,37 @@ Section patients_section(const Study& study, const MethodResult& method) {
       const oc::RiskGroups groups =
           oc::risk_groups(*y, scores, own ? oc::median(scores) : cutoff_of(study, method));
       table.rows.push_back(
-          {study.validation[k].name, own ? "its own median" : "the training median",
+          {study.validation[k].name, own ? "its own median" : cutoff_words(study),
            concat(groups.high_risk_samples, " / ", y->size() - groups.high_risk_samples),
            with_interval(hazard_ratio_of(groups.effect.coefficient), 2),
            p_value(groups.log_rank.p_value)});
     }
   }
-  if (!table.rows.empty()) section.tables = {table};
+  if (!table.rows.empty()) section.tables.push_back(table);
   return section;
 }
 
 std::string stability_of(Index stable, Index all, const std::string& thing) {
   if (stable == all) return concat("Each ", thing, " was chosen in most folds. ");
-  if (stable == 0)
+  if (stable == 0) {
     return concat("No ", thing,
                   " was chosen in most folds; another cohort would likely give others. ");
+  }
   return concat("Of its ", counted(all, thing), ", ", stable, stable == 1 ? " was" : " were",
                 " chosen in most folds; another cohort would likely replace the rest. ");
+}
+
+std::string formula_of(const FinalModel& model, bool logs) {
+  if (model.bayes) {
+    return "The score is that of naive Bayes, which model.json holds. A coefficient is its slope "
+           "midway between the classes. ";
+  }
+  return concat("A patient's score is ", significant(model.intercept, 4),
+                " plus the sum of coefficient times value",
+                logs && model.pairs == 0 ? ", on the log scale that the data notes describe" : "",
+                model.pairs > 0
+                    ? ", where a comparison is 1 if it holds, 0 if not and one half for a tie. "
+                    : ". ");
 }
 
 Section signature_section(const Study& study, const MethodResult& method) {
@@ -115,18 +130,13 @@ Section signature_section(const Study& study, const MethodResult& method) {
   const Index stable = (oc::detail::pick(frequency, x.omics_columns()).array() > 0.5).count();
   const bool logs =
       std::ranges::any_of(study.blocks, [](const auto& b) { return b.scale != oc::Scale::log; });
-  const std::string text = concat(
-      "A patient's score is ", significant(model.intercept, 4),
-      " plus the sum of coefficient times value",
-      logs && model.pairs == 0 ? ", on the log scale that the data notes describe" : "",
-      model.pairs > 0 ? ", where a comparison is 1 if it holds, 0 if not and one half for a tie. "
-                      : ". ",
-      meaning_of_scores(study), " Scores above ", significant(cutoff_of(study, method), 4),
-      " are called high. ",
-      study.panel.empty() ? stability_of(stable, std::ssize(x.omics_columns()),
-                                         model.pairs > 0 ? "pair" : "feature")
-                          : "",
-      "The strongest come first here, and signature.tsv has all of them in full precision.");
+  const std::string text =
+      concat(formula_of(model, logs), meaning_of_scores(study), " Scores above ",
+             significant(cutoff_of(study, method), 4), " are called high. ",
+             study.panel.empty() ? stability_of(stable, std::ssize(x.omics_columns()),
+                                                model.pairs > 0 ? "pair" : "feature")
+                                 : "",
+             "The strongest come first here, and signature.tsv has all of them in full precision.");
   return {"The signature", text, {}, {table}};
 }
 
@@ -158,8 +168,9 @@ std::string report_html(const Study& study, const Results& results,
   if (signature_of(study, method).empty()) return page.html();
   page.paragraph("To score new patients with this signature, from the folder of these results:");
   std::string scoring = "score-cohort --model model.json";
-  for (std::size_t b = 0; b < (study.kmers ? 1 : study.blocks.size()); ++b)
+  for (std::size_t b = 0; b < (study.kmers ? 1 : study.blocks.size()); ++b) {
     scoring += study.kmers ? " --kmers FILE" : " --expr FILE";
+  }
   page.command(scoring + (study.coding.columns().empty() ? "" : " --clinical FILE") + " --out DIR");
   return page.html();
 }

@@ -49,6 +49,7 @@ Json validation_json(const Study& study, const MethodResult& method) {
     const oc::Estimate estimate = method.validation[k].value_or(Scored{}).estimate;
     list.push_back({{"name", study.validation[k].name},
                     {"samples", study.validation[k].x.rows()},
+                    {"metric", metric_of(study.validation[k]).name},
                     {"value", estimate.value},
                     {"interval", interval_json(estimate)}});
   }
@@ -107,8 +108,9 @@ std::string summary_json(const Study& study, const Results& results) {
   for (const MethodResult& method : results.methods) {
     json["methods"].push_back(method_json(study, method, results));
   }
-  if (std::holds_alternative<oc::Binary>(study.training.y))
+  if (std::holds_alternative<oc::Binary>(study.training.y)) {
     json["positive_class"] = study.class_names[1];
+  }
   json.update(results.details);
   json["notes"] = study.notes;
   json["intercept"] = first.model.intercept;
@@ -151,8 +153,9 @@ std::string signature_fasta(const Study& study, const MethodResult& method) {
   std::string text;
   Index count = 0;
   for (const std::string& name : signature_of(study, method)) {
-    if (is_contig(name) || (study.kmers && oc::is_dna(name)))
+    if (is_contig(name) || (study.kmers && oc::is_dna(name))) {
       text += oc::detail::concat(">contig_", ++count, "\n", name, "\n");
+    }
   }
   return text;
 }
@@ -177,8 +180,9 @@ std::string model_json(const Study& study, const Results& results) {
                             oc::cohort_profile(x.select_columns(x.covariate_columns())));
   model.by_order = by_order;
   model.kmers = study.kmers;
-  if (std::holds_alternative<oc::Binary>(study.training.y))
+  if (std::holds_alternative<oc::Binary>(study.training.y)) {
     model.positive_class = study.class_names[1];
+  }
   model.cutoff = cutoff_of(study, method);
   model.gap_share = gap_share(study, signature_of(study, method));
   model.about = verdict(study, results);
@@ -196,8 +200,8 @@ Json survival_json(const oc::Survival& y, const oc::Vector& risk) {
 
 oc::io::OutputFolder results_folder(const std::string& path,
                                     const std::vector<std::filesystem::path>& inputs) {
-  oc::Names files{"summary.json", "scores.tsv",  "signature.tsv",
-                  "model.json",   "report.html", "signature.fa"};
+  oc::Names files{"summary.json", "scores.tsv",   "signature.tsv", "model.json",
+                  "report.html",  "signature.fa", "modules.tsv",   "refit.json"};
   // Those of every program, since another may have written here before.
   for (const std::string& name : figure_names()) {
     files.insert(files.end(), {"figures/" + name + ".svg", "figures/" + name + ".tsv"});
@@ -217,11 +221,13 @@ void publish(Study& study, const Results& results, const oc::io::OutputFolder& f
                           "), but their data are in figures/.");
   }
   std::map<std::string, std::string> files = figure_files(figures);
+  files.insert(results.files.begin(), results.files.end());
   files["summary.json"] = summary_json(study, results);
   files["scores.tsv"] = scores_tsv(study, results.methods.front());
   files["signature.tsv"] = signature_tsv(study, results.methods.front());
-  if (const std::string fasta = signature_fasta(study, results.methods.front()); !fasta.empty())
+  if (const std::string fasta = signature_fasta(study, results.methods.front()); !fasta.empty()) {
     files["signature.fa"] = fasta;
+  }
   files["model.json"] = model_json(study, results);
   files["report.html"] = report_html(study, results, sections, invocation);
   write_whole(folder, files);

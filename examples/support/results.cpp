@@ -31,8 +31,9 @@ std::string against(const MethodResult& baseline, std::string_view where,
 bool is_too_small(const Cohort& cohort) {
   constexpr oc::Index fewest_to_judge = 10;
   const auto* survival = std::get_if<oc::Survival>(&cohort.y);
-  if (const auto* y = std::get_if<oc::Binary>(&cohort.y))
+  if (const auto* y = std::get_if<oc::Binary>(&cohort.y)) {
     return std::min(y->positives(), y->size() - y->positives()) < fewest_to_judge;
+  }
   return (survival != nullptr ? survival->events() : cohort.x.rows()) < fewest_to_judge;
 }
 
@@ -46,8 +47,9 @@ oc::Estimate lead_in(const Study& study, std::size_t k, const MethodResult& meth
                      const MethodResult& baseline) {
   const oc::Vector own = method.validation[k].value_or(Scored{}).scores;
   const oc::Vector other = baseline.validation[k].value_or(Scored{}).scores;
-  if (const auto* y = std::get_if<oc::Binary>(&study.validation[k].y))
+  if (const auto* y = std::get_if<oc::Binary>(&study.validation[k].y)) {
     return oc::compare_auc(*y, own, other);
+  }
   const auto* survival = std::get_if<oc::Survival>(&study.validation[k].y);
   return survival != nullptr
              ? oc::compare_concordance(*survival, own, other)
@@ -83,6 +85,7 @@ oc::Features FinalModel::terms(const oc::Features& training) const {
 
 oc::Fitted<oc::AnyPredictorModel> FinalModel::predictor(const oc::Features& training) const {
   const oc::Features own = training.select_columns(columns);
+  if (bayes) return {{*bayes, own.cols()}, own};
   const oc::LinearModel linear{intercept, oc::index_range(0, coefficients.size()), coefficients};
   if (pairs == 0) return {{linear, own.cols()}, own};
   return {
@@ -104,8 +107,9 @@ std::optional<Scored> validate(const FinalModel& model, const Study& study, cons
 }
 
 Scored judge(const Cohort& cohort, oc::Vector scores) {
-  if (const auto* y = std::get_if<oc::Binary>(&cohort.y))
+  if (const auto* y = std::get_if<oc::Binary>(&cohort.y)) {
     return {scores, oc::roc_curve(*y, scores).area};
+  }
   const auto* survival = std::get_if<oc::Survival>(&cohort.y);
   const oc::Estimate estimate = survival != nullptr
                                     ? oc::concordance(*survival, scores)
@@ -144,15 +148,17 @@ oc::Vector selection_frequency(const Study& study, const MethodResult& method) {
   oc::Vector shares =
       oc::detail::pick(method.nested.selection_frequency, study.given.features().find(names));
   const oc::Index pairs = method.model.pairs;
-  for (oc::Index k = pairs; k-- > 0;)
+  for (oc::Index k = pairs; k-- > 0;) {
     shares[pairs + k] = std::min(shares[2 * k], shares[2 * k + 1]);
+  }
   return shares.tail(shares.size() - pairs);
 }
 
 std::string size_of(const Cohort& cohort) {
   const std::string samples = counted(cohort.x.rows(), "sample");
-  if (const auto* y = std::get_if<oc::Binary>(&cohort.y))
+  if (const auto* y = std::get_if<oc::Binary>(&cohort.y)) {
     return concat(samples, " with ", y->positives(), " positive");
+  }
   const auto* y = std::get_if<oc::Survival>(&cohort.y);
   return samples + (y != nullptr ? " with " + counted(y->events(), "event") : "");
 }
@@ -175,12 +181,26 @@ double cutoff_of(const Study& study, const MethodResult& method) {
                                                               : oc::median(method.apparent.scores);
 }
 
+std::string cutoff_words(const Study& study) {
+  return std::holds_alternative<oc::Binary>(study.training.y) ? "even odds" : "the training median";
+}
+
+std::string other_metric(const Study& study) {
+  if (study.validation.empty() || study.validation.front().y.index() == study.training.y.index()) {
+    return {};
+  }
+  return "In the independent cohorts the measure is the " +
+         metric_words(metric_of(study.validation.front())) + " with survival.";
+}
+
 std::string meaning_of_scores(const Study& study) {
-  if (std::holds_alternative<oc::Survival>(study.training.y))
+  if (std::holds_alternative<oc::Survival>(study.training.y)) {
     return "A higher score means a higher risk. Scores rank patients; they are not probabilities.";
-  if (std::holds_alternative<oc::Binary>(study.training.y))
+  }
+  if (std::holds_alternative<oc::Binary>(study.training.y)) {
     return "The score is the log odds of the class '" + study.class_names[1] +
            "', where it is as common as in the fit.";
+  }
   return "The score is the predicted " + study.outcome_name + ".";
 }
 
@@ -192,6 +212,10 @@ oc::Estimate hazard_ratio_of(const oc::Estimate& log_ratio) {
   return {.value = std::exp(log_ratio.value),
           .lower = std::exp(log_ratio.lower),
           .upper = std::exp(log_ratio.upper)};
+}
+
+oc::MetricScale metric_of(const Cohort& cohort) {
+  return std::visit([](const auto& y) { return oc::default_metric(y).scale; }, cohort.y);
 }
 
 std::string metric_words(const oc::MetricScale& metric) {
@@ -234,9 +258,10 @@ Headline headline(const Study& study, const Results& results) {
   const std::string start = "The " + claim + " in cross-validation";
   const std::string unconfirmed = ". It has yet to be confirmed in an independent cohort.";
   if (judged == 0) return {start + unconfirmed, true};
-  if (held == 0)
+  if (held == 0) {
     return {start + (is_split ? ", but the held-out patients do not confirm it."
                               : ", but no independent cohort confirms it.")};
+  }
   return {concat(start, " and in ", elsewhere, is_split ? unconfirmed : "."), held == judged};
 }
 
@@ -265,7 +290,8 @@ oc::Names verdict(const Study& study, const Results& results) {
   sentences.insert(sentences.end(), results.findings.begin(), results.findings.end());
   for (std::size_t k = 0; k < study.validation.size(); ++k) {
     if (const std::optional<Scored>& scored = method.validation[k]) {
-      sentences.push_back(in_validation(study.validation[k], scored->estimate, nested.metric));
+      sentences.push_back(
+          in_validation(study.validation[k], scored->estimate, metric_of(study.validation[k])));
       if (std::ranges::count(study.off_scale, study.validation[k].name) > 0 &&
           !is_by_order(study, method.model)) {
         sentences.back() +=
@@ -311,6 +337,7 @@ void print_results(std::ostream& out, const Study& study, const Results& results
     }
     row(cells);
   }
+  if (const std::string other = other_metric(study); !other.empty()) out << other << '\n';
   out << "\nTraining cohort: " << size_of(study.training) << ", " << study.candidates
       << " features.\n";
   for (const std::string& note : study.notes) out << note << '\n';

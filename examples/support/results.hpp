@@ -2,6 +2,7 @@
 
 #include <map>
 #include <nlohmann/json.hpp>
+#include <omicast/classify/naive_bayes.hpp>
 #include <omicast/workflow/cross_validate.hpp>
 #include <omicast/workflow/linear_model.hpp>
 #include <optional>
@@ -33,6 +34,9 @@ struct FinalModel {
   oc::Vector coefficients{};
   /// So many pairs of the first columns enter by their order, with one coefficient each.
   oc::Index pairs = 0;
+
+  /// If given, this makes the scores, and the coefficients only describe it.
+  std::optional<oc::NaiveBayesModel> bayes{};
 
   /// A column for each coefficient.
   [[nodiscard]] oc::Features terms(const oc::Features& training) const;
@@ -73,6 +77,8 @@ struct Results {
   std::vector<Json> validation_details{};
   /// More sentences for the verdict.
   oc::Names findings{};
+  /// More files, among those that `results_folder` announces.
+  std::map<std::string, std::string> files{};
   /// The program's own parts of the report.
   std::vector<Section> sections{};
 
@@ -116,6 +122,7 @@ std::string block_name(const Study& study, int block);
 
 /// Scores above it are high: the median training score, or for classes even odds.
 double cutoff_of(const Study& study, const MethodResult& method);
+std::string cutoff_words(const Study& study);
 /// Whether the model uses nothing of a table but the order of each sample's values.
 bool is_by_order(const Study& study, const FinalModel& model);
 /// "Independent: taylor", or "Held out".
@@ -125,9 +132,12 @@ std::string words_for(const Cohort& validation);
 
 oc::Estimate hazard_ratio_of(const oc::Estimate& log_ratio);
 
+/// A sentence, if validation cohorts have another kind of outcome than training.
+std::string other_metric(const Study& study);
 std::string meaning_of_scores(const Study& study);
 std::string time_label(const Study& study);
 
 std::string metric_words(const oc::MetricScale& metric);
+oc::MetricScale metric_of(const Cohort& cohort);
 
 }  // namespace support

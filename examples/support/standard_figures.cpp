@@ -47,12 +47,12 @@ Figure forest_figure(const Study& study, const MethodResult& method) {
 
 /// Kaplan-Meier curves for survival, and a scatter plot for a trait.
 Figure outcome_figure(Figure figure, const Study& study, const Cohort& cohort,
-                      const oc::Vector& scores, double cutoff, const std::string& cutoff_words) {
+                      const oc::Vector& scores, double cutoff, const std::string& where) {
   if (const auto* y = std::get_if<oc::Survival>(&cohort.y)) {
     const oc::RiskGroups groups = oc::risk_groups(*y, scores, cutoff);
     figure.name.insert(0, "survival-");
     figure.title.insert(0, "Kaplan-Meier curves ");
-    figure.caption += concat(" The groups are split at ", cutoff_words,
+    figure.caption += concat(" The groups are split at ", where,
                              ". Bands are 95% intervals, and crosses are censorings.");
     return survival_plot(std::move(figure),
                          {{"Low risk", 1, groups.low}, {"High risk", 2, groups.high}},
@@ -88,7 +88,7 @@ Figure performance_figure(const Study& study, const Results& results) {
       {.name = "performance",
        .title = "The signature's performance, measured in each way",
        .caption =
-           concat("Lines are 95% intervals, and the dashed line is chance.",
+           concat("Lines are 95% intervals, and the dashed line is chance. ", other_metric(study),
                   results.methods.size() > 1 ? " The last rows show other models on the same folds."
                                              : "")},
       rows, {capitalized(metric_words(metric)), metric.chance});
@@ -98,19 +98,23 @@ std::vector<Figure> outcome_figures(const Study& study, const MethodResult& meth
   const oc::Indices once =
       std::visit([](const auto& y) { return y.one_per_patient(); }, study.training.y);
   const oc::Vector held_out = oc::detail::pick(method.nested.held_out_scores(), once);
-  std::vector<Figure> figures{outcome_figure(
-      {.name = "training",
-       .title = "in the training cohort, cross-validated",
-       .caption = "Each patient counts once, and is scored by a model that never saw them."},
-      study, study.training.select_rows(once), held_out, oc::median(held_out),
-      "the median of these scores")};
+  std::vector<Figure> figures;
+  if (!std::holds_alternative<oc::Binary>(study.training.y)) {
+    figures.push_back(outcome_figure(
+        {.name = "training",
+         .title = "in the training cohort, cross-validated",
+         .caption = "Each patient counts once, and is scored by a model that never saw them."},
+        study, study.training.select_rows(once), held_out, oc::median(held_out),
+        "the median of these scores"));
+  }
   for (std::size_t k = 0; k < std::min(study.validation.size(), most_cohorts_drawn); ++k) {
+    if (std::holds_alternative<oc::Binary>(study.validation[k].y)) continue;
     figures.push_back(
         outcome_figure({.name = concat("validation-", k + 1),
                         .title = "in the independent cohort " + study.validation[k].name,
                         .caption = "The model is frozen."},
                        study, study.validation[k], method.validation[k].value_or(Scored{}).scores,
-                       cutoff_of(study, method), "the training median"));
+                       cutoff_of(study, method), cutoff_words(study)));
   }
   if (std::holds_alternative<oc::Survival>(study.training.y)) {
     figures.push_back(forest_figure(study, method));
@@ -119,10 +123,10 @@ std::vector<Figure> outcome_figures(const Study& study, const MethodResult& meth
 }
 
 oc::Names figure_names() {
-  oc::Names names{"performance",      "forest",    "selection-path", "top-n-curve",
-                  "omics-blocks",     "hunting",   "coefficients",   "roc",
-                  "precision-recall", "stability", "features",       "subsets-1",
-                  "subsets-2"};
+  oc::Names names{
+      "performance",  "forest",     "selection-path",   "top-n-curve",  "omics-blocks", "hunting",
+      "coefficients", "roc",        "precision-recall", "stability",    "features",     "subsets-1",
+      "subsets-2",    "soft-power", "network-up",       "network-down", "leave-one-out"};
   for (const std::string kind :
        {"survival", "scatter", "quartiles", "risk", "roc", "calibration", "variables",
         "multivariate", "subgroups", "nomogram", "pair-1", "pair-2"}) {

@@ -100,8 +100,9 @@ void prepare_validation(GivenCohort& cohort, Study& study, bool align, const oc:
     table.values = oc::io::normalize_like(study.blocks[b], table, align, study.notes, run);
     if (align) table.values = oc::io::aligned(study.blocks[b], table, study.notes, run);
     if (!align && !cohort.is_split_off &&
-        oc::compare_scale(table.values, study.blocks[b].profile, run).differs)
+        oc::compare_scale(table.values, study.blocks[b].profile, run).differs) {
       study.off_scale.push_back(cohort.name);
+    }
     if (study.imputes) table.values = oc::fill_gaps(table.values, study.blocks[b].profile);
   }
 }
@@ -122,20 +123,20 @@ Study load_study(const StudyOptions& options, const oc::Run& run) {
   if (options.expr.empty() && !options.clinical.empty()) fail("--clinical", "it requires --expr");
   GivenCohorts cohorts =
       options.expr.empty() ? simulate_cohorts(options, run) : read_cohorts(options, run);
-  if (cohorts.validation.empty() && options.held_out_share > 0)
+  if (cohorts.validation.empty() && options.held_out_share > 0) {
     split_off(cohorts, options.held_out_share, run);
+  }
   GivenCohort& training = cohorts.training;
   const Joiner joiner(training, cohorts.block_names);
-  Study study{.training = {training.name, {}, training.y, training.variables},
-              .given = joiner.join(training),
-              .imputes = options.impute,
-              .is_simulated = options.expr.empty(),
-              .coding = cohorts.coding,
-              .outcome_name = options.expr.empty()
-                                  ? "years"
-                                  : options.trait + options.class_column + options.survival.time,
-              .class_names = cohorts.class_names,
-              .notes = std::move(cohorts.notes)};
+  Study study{
+      .training = {training.name, {}, training.y, training.variables},
+      .given = joiner.join(training),
+      .imputes = options.impute,
+      .is_simulated = options.expr.empty(),
+      .coding = cohorts.coding,
+      .outcome_name = options.expr.empty() ? "years" : options.trait + options.survival.time,
+      .class_names = cohorts.class_names,
+      .notes = std::move(cohorts.notes)};
   if (!options.signature.empty()) study.panel = read_panel(options.signature, study.given);
   study.to_log_scale.keep = study.panel;
   study.candidates = std::ssize(study.given.omics_columns());
@@ -195,8 +196,9 @@ oc::Names read_panel(const std::string& file, const oc::Features& x) {
                                      : oc::io::read_name_columns(file);
   for (std::string& name : lists.front()) {
     if (name.size() > longest_symbol && oc::is_dna(name) &&
-        matches({name}) < matches({oc::reverse_complement(name)}))
+        matches({name}) < matches({oc::reverse_complement(name)})) {
       name = oc::reverse_complement(name);
+    }
   }
   const auto best = std::ranges::max_element(lists, {}, matches);
   oc::Indices columns;

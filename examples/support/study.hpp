@@ -29,6 +29,8 @@ namespace oc = omicast;
 
 using AnyOutcome = std::variant<oc::Continuous, oc::Binary, oc::Survival>;
 
+struct GivenCohorts;
+
 /// One of a cohort's tables that is to be read.
 struct TableRequest {
   const std::string& file;
@@ -61,6 +63,12 @@ struct StudyOptions {
   /// Without a validation cohort, this share of the patients is set aside as one.
   double held_out_share = 0;
   bool simulates_classes = false;
+  /// Whether validation cohorts are judged by survival although training is on classes.
+  [[nodiscard]] bool validates_on_survival() const {
+    return !class_column.empty() && !survival.time.empty();
+  }
+  /// Takes the place of `simulated`.
+  std::function<GivenCohorts()> simulate;
   /// May make a table from a file that is none, and note how.
   std::function<std::optional<oc::io::NumberTable>(const TableRequest&, oc::Names& notes)>
       make_table;
@@ -110,7 +118,7 @@ struct Study {
   oc::io::CovariateCoding coding{};
   /// The features of --signature.
   oc::Names panel{};
-  /// The heading of the trait, the class or the time.
+  /// The heading of the trait or of the time.
   std::string outcome_name{};
   std::array<std::string, 2> class_names{};
   /// The validation cohorts that were not aligned, and are not on the training scale.
@@ -125,11 +133,16 @@ struct Study {
   /// The steps that turn `given` into the features of `training`, to be redone in every fold.
   template <oc::Outcome Y>
   [[nodiscard]] oc::AnyTransformer<Y> preparation() const {
+    return imputes ? oc::AnyTransformer<Y>(scaling<Y>() | oc::ImputeMean{}) : scaling<Y>();
+  }
+
+  /// The same without filling gaps.
+  template <oc::Outcome Y>
+  [[nodiscard]] oc::AnyTransformer<Y> scaling() const {
     const bool logs =
         std::ranges::any_of(blocks, [](const auto& b) { return b.scale != oc::Scale::log; });
-    const oc::AnyTransformer<Y> scale = logs ? oc::AnyTransformer<Y>(oc::each_block(to_log_scale))
-                                             : oc::AnyTransformer<Y>(oc::KeepAll{});
-    return imputes ? oc::AnyTransformer<Y>(scale | oc::ImputeMean{}) : scale;
+    return logs ? oc::AnyTransformer<Y>(oc::each_block(to_log_scale))
+                : oc::AnyTransformer<Y>(oc::KeepAll{});
   }
 };
 

@@ -127,6 +127,10 @@ TEST_CASE("Every step for classes and penalties conforms", "[catalog]") {
   CHECK(conformance_failures<Binary>(oc::Screen{.score = oc::BayesF1{}, .keep = 3}) == none);
   CHECK(conformance_failures<Binary>(oc::Significant{oc::TTest{}}) == none);
   CHECK(conformance_failures<Binary>(oc::KeepFirst{3}) == none);
+  CHECK(conformance_failures<Binary>(oc::Significant{oc::ModeratedT{.trend = true}}) == none);
+  const oc::ModuleEigengenes eigengenes{{.power = 1, .cut = {.least_size = 2}}};
+  CHECK(conformance_failures<Binary>(eigengenes) == none);
+  CHECK(eigengenes.fit(oc::Random(1).normals(60, 12), {}).models.size() > 1);
   CHECK(conformance_failures<Binary>(oc::StreamScreen{oc::BayesF1{}, 5} | oc::Logistic{}) == none);
   for (const oc::PairForm form : {oc::PairForm::indicator, oc::PairForm::values}) {
     CHECK(conformance_failures<Binary>(oc::TopPairs{2, form}) == none);

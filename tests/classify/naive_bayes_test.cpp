@@ -27,8 +27,9 @@ TEST_CASE("Naive Bayes is free of units", "[classify]") {
 TEST_CASE("The F1 ranking equals refits on sparse and constant features", "[classify]") {
   const ClassCohort cohort;
   Matrix x = cohort.x;
-  for (Index j = 0; j < x.cols(); ++j)
+  for (Index j = 0; j < x.cols(); ++j) {
     x.col(j) = (x.col(j).array() - oc::quantile(x.col(j), static_cast<double>(j) / 89)).max(0);
+  }
   const oc::Splits folds = cohort.folds();
   Vector expected = Vector::Zero(x.cols());
   for (const oc::Split& split : folds) {
@@ -43,8 +44,9 @@ TEST_CASE("The F1 ranking equals refits on sparse and constant features", "[clas
                      4;
     }
   }
-  for (Index j = 0; j < x.cols(); ++j)
+  for (Index j = 0; j < x.cols(); ++j) {
     expected[j] = x.col(j).isZero() ? oc::undefined : expected[j];
+  }
   CHECK(gap(oc::bayes_f1(x, cohort.label, folds, 1), expected) < 1e-12);
   x(3, 17) = oc::undefined;
   check_refused([&] { oc::bayes_f1(x, cohort.label, folds); }, {"sample 3, feature 17"});

@@ -10,8 +10,9 @@ oc::FeaturePairs pairs_by_brute_force(const Matrix& x, const oc::Binary& y, Inde
   const Eigen::ArrayXd weights = y.labels().array() * (n0 + n1) - n1;
   Matrix ranks(x.rows(), x.cols());
   for (Index i = 0; i < x.rows(); ++i) {
-    for (Index j = 0; j < x.cols(); ++j)
+    for (Index j = 0; j < x.cols(); ++j) {
       ranks(i, j) = (x(i, j) - x.row(i).array()).sign().sum() / 2;
+    }
   }
   oc::FeaturePairs all;
   for (Index u = 0; u < x.cols(); ++u) {
@@ -22,8 +23,8 @@ oc::FeaturePairs pairs_by_brute_force(const Matrix& x, const oc::Binary& y, Inde
       if (lead != 0) all.push_back({lead > 0 ? u : v, lead > 0 ? v : u, std::abs(lead), rank_gap});
     }
   }
-  std::ranges::stable_sort(all, std::greater(),
-                           [](const auto& pair) { return std::pair(pair.score, pair.rank_gap); });
+  oc::detail::sort_by(all, [](const auto& pair) { return -pair.rank_gap; });
+  oc::detail::sort_by(all, [](const auto& pair) { return -pair.score; });
   oc::FeaturePairs best;
   std::set<Index> used;
   for (const oc::FeaturePair& pair : all) {

@@ -1,12 +1,8 @@
-# With the `fuzz` preset these are libFuzzer programs. Elsewhere they are there for the lint.
+# libFuzzer programs, for the `fuzz` preset.
 foreach(parser table model kmer)
-  if(OMICAST_FUZZ)
-    add_executable(${parser}-fuzz ${parser}_fuzz.cpp)
-    target_compile_options(${parser}-fuzz PRIVATE -fsanitize=fuzzer)
-    target_link_options(${parser}-fuzz PRIVATE -fsanitize=fuzzer)
-  else()
-    add_library(${parser}-fuzz OBJECT EXCLUDE_FROM_ALL ${parser}_fuzz.cpp)
-  endif()
+  add_executable(${parser}-fuzz ${parser}_fuzz.cpp)
+  target_compile_options(${parser}-fuzz PRIVATE -fsanitize=fuzzer)
+  target_link_options(${parser}-fuzz PRIVATE -fsanitize=fuzzer)
   target_link_libraries(${parser}-fuzz PRIVATE omicast::io)
   omicast_own_target(${parser}-fuzz)
 endforeach()

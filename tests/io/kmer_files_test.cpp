@@ -87,14 +87,14 @@ TEST_CASE("A k-mer table goes into a store and back without loss", "[io]") {
   const oc::io::PendingFile again(folder.path() / "again.tsv.gz");
   oc::io::write_kmer_table(again, stored);
   again.commit();
-  folder.write("again.totals.tsv", "sample\ttotal_kmers\nb\t7\na\t9\n");
+  folder.write("again.tsv.gz.totals.tsv", "sample\ttotal_kmers\nb\t7\na\t9\n");
   check_small_kmer_table(oc::io::open_kmers(again.path()));
   CHECK(oc::io::open_kmers(again.path()).totals == vec({9, 7}));
   check_small_kmer_table(oc::io::open_kmers(
       folder.write("r.csv",
                    "Counts\r\n\r\n\"\";\"tag\";\"a\";\"b\"\r\n1;TTTTG;1;300\r\n2;ACGTA;70000;"
                    "0\r\n3;ccccc;0,25;5e9\r\n4;AAAAA;0;255\r\n")));
-  CHECK(oc::io::copy_kmers(stored, {.min_count = 1, .min_samples = 2}, {}).size() == 1);
+  CHECK(oc::io::copy_kmers(stored, {.min_samples = 2}, {}).size() == 2);
   for (const auto& [row, message] :
        std::map<std::string, std::string>{{"ACGT\t1\t1", "line 6: 'ACGT' has 4 bases, and k is 5"},
                                           {"ACGTN\t1\t1", "line 6: 'ACGTN' is not a k-mer"},
@@ -141,10 +141,12 @@ TEST_CASE("The ICGC k-mers merge into the contigs of the authors' tool", "[data]
   const oc::io::ClinicalTable table(public_data("expected/icgc-merged-contigs.tsv"));
   std::map<std::string, double> expected;
   std::map<std::string, double> merged;
-  for (Index c = 0; c < table.rows(); ++c)
+  for (Index c = 0; c < table.rows(); ++c) {
     expected[first_strand(table.texts(0)[c])] = table.numbers(1)[c];
-  for (Index c = 0; c < contigs.size(); ++c)
+  }
+  for (Index c = 0; c < contigs.size(); ++c) {
     merged[first_strand(contigs.sequence(c))] = static_cast<double>(contigs.members(c));
+  }
   CHECK(merged.size() == 23);
   CHECK(merged == expected);
 }

@@ -49,6 +49,10 @@ TEST_CASE("Files of format version 1 still open and score", "[io]") {
                 .predict(Matrix{{2, 1}, {3, 3}, {0, 1}}),
             vec({1, -1, -3})) < 1e-12);
 
+  CHECK(oc::io::load_transformer(kept_models / "version-1-columns.json")
+            .transform(Matrix{{2, 3, 5}})
+            .to_matrix() == Matrix{{9, 3}});
+
   const auto study = oc::io::load_scoring_model(kept_models / "version-1-study.json");
   const auto scored = oc::io::score_cohort(
       study,

@@ -30,9 +30,10 @@ CountTable table_along(const Names& sequences, int k, const Vector& counts = vec
 
 std::multiset<std::string> sequences_of(const oc::Contigs& contigs) {
   std::multiset<std::string> all;
-  for (Index c = 0; c < contigs.size(); ++c)
+  for (Index c = 0; c < contigs.size(); ++c) {
     all.insert(contigs.counts().code.stranded ? contigs.sequence(c)
                                               : first_strand(contigs.sequence(c)));
+  }
   return all;
 }
 
@@ -52,8 +53,9 @@ bool join_by_hand(Names& contigs, const CountTable& table, int k, std::size_t ov
     const auto follows = [&](const auto& strand) { return strand.second.starts_with(shared); };
     const auto precedes = [&](const auto& strand) { return strand.second.ends_with(shared); };
     if (std::ranges::count_if(strands, follows) != 1 ||
-        std::ranges::count_if(strands, precedes) != 1)
+        std::ranges::count_if(strands, precedes) != 1) {
       continue;
+    }
     const auto [d, after] = *std::ranges::find_if(strands, follows);
     const auto a = counts(before.substr(before.size() - k));
     const auto b = counts(after.substr(0, k));
@@ -68,8 +70,9 @@ bool join_by_hand(Names& contigs, const CountTable& table, int k, std::size_t ov
 std::multiset<std::string> merge_by_hand(const CountTable& table, int k, int least, bool stranded) {
   Names contigs;
   for (const auto& [kmer, counts] : table) contigs.push_back(kmer);
-  for (int overlap = k - 1; overlap >= least;)
+  for (int overlap = k - 1; overlap >= least;) {
     overlap = join_by_hand(contigs, table, k, overlap, stranded) ? k - 1 : overlap - 1;
+  }
   std::multiset<std::string> all;
   for (const std::string& contig : contigs) all.insert(stranded ? contig : first_strand(contig));
   return all;
@@ -78,9 +81,10 @@ std::multiset<std::string> merge_by_hand(const CountTable& table, int k, int lea
 CountTable gappy_table(const std::string& genome, const oc::KmerCode& code, oc::Random& random) {
   CountTable table;
   for (const auto& [kmer, count] : count_by_hand({genome}, code)) {
-    if (random.below(5) > 0)
+    if (random.below(5) > 0) {
       table[kmer] =
           vec({0, 4, random.below(6) == 0 ? 0.0 : 9.0, static_cast<double>(2 + random.below(3))});
+    }
   }
   return table;
 }

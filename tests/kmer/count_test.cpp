@@ -53,8 +53,9 @@ TEST_CASE("Lists keep any count, and join in order", "[kmer]") {
   std::vector<std::pair<const oc::Kmer, decltype(expected)::mapped_type>> joined;
   oc::join_kmers(lists, {}, [&](std::span<const oc::ListedCount> counts) {
     joined.push_back({counts.front().kmer, {}});
-    for (const oc::ListedCount& own : counts)
+    for (const oc::ListedCount& own : counts) {
       joined.back().second.emplace_back(own.list, own.count);
+    }
   });
   CHECK(std::ranges::equal(joined, expected));
 }

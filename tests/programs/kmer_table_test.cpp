@@ -26,7 +26,7 @@ TEST_CASE("kmer-table joins samples, filters by recurrence and keeps the totals"
       space.run("kmer-table --k 4 --min-count 2 --min-samples 1 --out t.tsv a_1.fa,a_2.fa "
                 "other=b.txt =c.fq"));
   CHECK(space.text("t.tsv") == "tag\ta\tother\t'=c\nAAAA\t3\t1\t2\nAAAC\t1\t4\t1\n");
-  CHECK(space.text("t.totals.tsv") == "sample\ttotal_kmers\na\t5\nother\t6\n'=c\t3\n");
+  CHECK(space.text("t.tsv.totals.tsv") == "sample\ttotal_kmers\na\t5\nother\t6\n'=c\t3\n");
   REQUIRE(space.run("kmer-table --out t.kmers t.tsv --contigs c.tsv --merge-check NONE"));
   CHECK(oc::io::open_kmer_store(space.path() / "t.kmers").totals == vec({5, 6, 3}));
   REQUIRE(space.run(
@@ -37,6 +37,9 @@ TEST_CASE("kmer-table joins samples, filters by recurrence and keeps the totals"
   space.check_refuses("kmer-table --k 4 a_1.fa ./a_1.fa", {"given twice"});
   space.check_refuses("kmer-table --k 4 --min-samples 2 a_1.fa", {"2 samples, and there are 1"});
   CHECK_FALSE(space.run("kmer-table --k 4 --out a_1.fa a_2.fa"));
+  CHECK_FALSE(space.run("kmer-table --k 4 --out b.txt a_2.fa"));
+  REQUIRE(space.run("kmer-table --k 4 --out p.tsv p=/dev/stdin", "cat a_1.fa |"));
+  CHECK(space.text("p.tsv") == "tag\tp\nAAAA\t1\nAAAC\t1\n");
   CHECK(space.text("a_1.fa") == ">r\nAAAAC\n");
 }
 
@@ -70,8 +73,9 @@ TEST_CASE("From reads alone, both planted events are found and validated", "[pro
       "--validate-kmers v.tsv.gz --expr expression.tsv --validate-expr validation-expression.tsv");
   const Names signature = oc::io::read_sequences(space.path() / "out/signature.fa");
   CHECK(signature == summary["signature"].get<Names>());
-  for (const std::string& planted : oc::io::read_sequences(space.path() / "truth.fa"))
+  for (const std::string& planted : oc::io::read_sequences(space.path() / "truth.fa")) {
     CHECK(has_contig_of(signature, planted));
+  }
   CHECK(summary["beats_chance"] == true);
   CHECK(summary["validation"][0]["interval"][0] > 0.75);
   CHECK(summary["methods"][1]["name"] == "gene_based");
@@ -84,6 +88,13 @@ TEST_CASE("From reads alone, both planted events are found and validated", "[pro
   CHECK(space.score("--reads validation-reads/*01.fastq")[0] ==
         space.column("out/scores.tsv", "score")[90]);
 
+  space.write("dump.fa", ">5\n" + std::string(31, 'A') + "\n>2\n" + std::string(31, 'C') + "\n");
+  space.check_not_scored("--reads dump.fa", {"no reads"});
+  space.write("alien.fa", ">r\n" + std::string(40, 'A') + "\n");
+  space.check_not_scored("--reads alien.fa", {"no k-mer of any contig"});
+  REQUIRE(space.run("kmer-table --k 21 --out short.kmers alien.fa"));
+  space.check_not_scored("--kmers short.kmers", {"its k is 21", "training is 31"});
+
   // Holding only the contenders in memory changes nothing.
   const auto streamed = space.summary_of(command + classes);
   const oc::KmerCounts store = oc::io::open_kmer_store(space.path() / "t.kmers");
@@ -93,8 +104,9 @@ TEST_CASE("From reads alone, both planted events are found and validated", "[pro
   oc::io::Tsv table(header);
   for (Index c = 0; c < contigs.size(); ++c) {
     table.add(contigs.sequence(c));
-    for (const double value : oc::log_per_billion(contigs.features(), store.totals).column(c))
+    for (const double value : oc::log_per_billion(contigs.features(), store.totals).column(c)) {
       table.add(value);
+    }
     table.end_row();
   }
   space.write("all.tsv", std::move(table).text());
@@ -102,8 +114,9 @@ TEST_CASE("From reads alone, both planted events are found and validated", "[pro
       "kmer-signature --subsamples 200 --folds 5 --keep 10 --expr all.tsv --clinical "
       "clinical.tsv " +
       classes);
-  for (const std::string key : {"features", "signature", "cross_validated"})
+  for (const std::string key : {"features", "signature", "cross_validated"}) {
     CHECK(streamed[key] == whole[key]);
+  }
 }
 
 TEST_CASE("The published contigs are found in ICGC's k-mers, and transfer", "[data]") {

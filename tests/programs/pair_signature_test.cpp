@@ -17,8 +17,9 @@ TEST_CASE("Pairs carry over to any rising scale, and not to centred genes", "[pr
   const Vector scores = space.column("out/scores.tsv", "score").tail(80);
   space.edit("validation-expression.tsv", "validation-expression.tsv",
              [](Index row, Index column, std::string& cell) {
-               if (row > 0 && column > 0)
+               if (row > 0 && column > 0) {
                  cell = std::to_string(static_cast<double>(column) * std::exp(std::stod(cell)));
+               }
              });
   CHECK(space.score("--expr validation-expression.tsv") == scores);
   CHECK(space.summary_of(quick_pairs + tables + classes + second_cohort +
@@ -37,7 +38,7 @@ TEST_CASE("The held-out third takes no part in choosing the subset", "[programs]
       quick_pairs + tables + classes + "--covariates time,true_score --pair-values";
   const auto summary = space.summary_of(command);
   CHECK((summary["samples"] == 67 && summary["validation"][0]["samples"] == 33));
-  CHECK(summary["candidates"].size() == 4 * 5);
+  CHECK(summary["candidates"].size() == 20);
   check_contains(summary["methods"][0]["covariates"].dump(), {"true_score"});
   CHECK(space.said().find("in the independent") == std::string::npos);
   const std::string signature = space.text("out/signature.tsv");

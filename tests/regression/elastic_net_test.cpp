@@ -121,8 +121,9 @@ void check_optimal(const oc::Features& x, const Y& y, const oc::NetOptions& opti
   const oc::NetPath path = oc::net_path(x, y, options);
   CHECK(path.converged);
   double worst = 0;
-  for (Index k = 0; k < path.penalties.size(); ++k)
+  for (Index k = 0; k < path.penalties.size(); ++k) {
     worst = std::max(worst, judge_net(x, y, options, path.penalties[k], path.models[k]).breach);
+  }
   CHECK(worst < tolerance);
 }
 

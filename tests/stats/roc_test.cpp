@@ -7,8 +7,9 @@ TEST_CASE("ROC curves and DeLong's interval and test agree with pROC", "[stats]"
   const ClassCohort cohort;
   const oc::RocCurve curve = oc::roc_curve(cohort.label, cohort.x.col(0));
   Matrix points(curve.points.size(), 2);
-  for (Index k = 0; k < points.rows(); ++k)
+  for (Index k = 0; k < points.rows(); ++k) {
     points.row(k) << curve.points[k].false_positive_rate, curve.points[k].true_positive_rate;
+  }
   CHECK(gap(points, ClassCohort::known("roc", 2)) < 1e-12);
   CHECK(gap(vec({curve.area.lower, curve.area.value, curve.area.upper}),
             ClassCohort::known("delong")) < 1e-10);

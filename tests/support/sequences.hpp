@@ -33,8 +33,9 @@ inline TextCounts count_by_hand(const Names& reads, const oc::KmerCode& code) {
     for (char& letter : read) letter = static_cast<char>(std::toupper(letter));
     for (std::size_t start = 0; start + code.k <= read.size(); ++start) {
       const std::string kmer = read.substr(start, code.k);
-      if (kmer.find_first_not_of("ACGT") == std::string::npos)
+      if (kmer.find_first_not_of("ACGT") == std::string::npos) {
         ++counts[code.stranded ? kmer : first_strand(kmer)];
+      }
     }
   }
   return counts;
@@ -42,8 +43,9 @@ inline TextCounts count_by_hand(const Names& reads, const oc::KmerCode& code) {
 
 inline TextCounts as_text(const oc::KmerList& list, const oc::KmerCode& code) {
   TextCounts counts;
-  for (const auto& [kmer, count] : list.to_vector())
+  for (const auto& [kmer, count] : list.to_vector()) {
     counts.emplace_hint(counts.end(), code.decode(kmer), count);
+  }
   REQUIRE(std::ssize(counts) == list.size());
   return counts;
 }

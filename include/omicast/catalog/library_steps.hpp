@@ -3,6 +3,7 @@
 #include <omicast/classify/naive_bayes.hpp>
 #include <omicast/classify/top_pairs.hpp>
 #include <omicast/mixed/kernel_scores.hpp>
+#include <omicast/network/modules.hpp>
 #include <omicast/preprocess/impute.hpp>
 #include <omicast/preprocess/log.hpp>
 #include <omicast/preprocess/per_million.hpp>
@@ -24,6 +25,7 @@ inline StepTypes library_steps() {
       .add<Logarithm>("log2")
       .add<PerMillion>("per_million")
       .add<PairColumns>("pair_order")
+      .add<LinearColumns>("linear_columns")
       .add<LinearModel>("linear")
       .add<NaiveBayesModel>("naive_bayes")
       .add<TreeEnsemble>("trees")

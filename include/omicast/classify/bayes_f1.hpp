@@ -105,8 +105,9 @@ class BayesFolds {
     const Lanes overall = both.variance();
     // A feature that is constant in training leaves the call to the prior.
     Lanes varies;
-    for (Index k = 0; k < lane_count; ++k)
+    for (Index k = 0; k < lane_count; ++k) {
       varies[k] = overall[k] * both.count > rounding * both.second[k] ? 1.0 : 0.0;
+    }
     const auto variance = [&](const Sums& own) {
       return Lanes(varies * own.variance().max(least_class_variance * overall) + (1 - varies));
     };

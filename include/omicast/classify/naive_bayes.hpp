@@ -49,6 +49,12 @@ struct NaiveBayesModel {
     return (1 + (-predict(x).array()).exp()).inverse();
   }
 
+  /// How fast the score rises with each of its columns, midway between the classes' means.
+  [[nodiscard]] Vector slopes() const {
+    return (positive.mean - negative.mean).array() *
+           (positive.sd.array().square().inverse() + negative.sd.array().square().inverse()) / 2;
+  }
+
   [[nodiscard]] const Indices& inputs() const { return columns; }
 
   [[nodiscard]] Fields save() const {

@@ -46,9 +46,10 @@ inline PairRanks checked_ranks(const Features& x, const Binary& y, Index count, 
   constexpr Index most_features = 1'000'000;
   check_classes(where, x, y, 1);
   check_between(where, "count", static_cast<double>(count), 1, most_features);
-  if (x.cols() > most_features)
+  if (x.cols() > most_features) {
     fail(where, "x has ", x.cols(), " features, and the limit is ", most_features,
          "; screen them first");
+  }
   return {where, x.select_columns(x.omics_columns()), y, run};
 }
 
@@ -138,8 +139,9 @@ struct PairColumns {
 
   [[nodiscard]] Fields save() const {
     Indices columns = members();
-    if (form == PairForm::indicator)
+    if (form == PairForm::indicator) {
       return Fields("pair_order").set("pairs", columns).set("covariates", covariates);
+    }
     columns.insert(columns.end(), covariates.begin(), covariates.end());
     return Fields("selection").set("columns", columns);
   }
@@ -148,8 +150,9 @@ struct PairColumns {
     const Indices paired = fields.indices("pairs", width);
     if (paired.size() % 2 != 0) Fields::refuse("pairs", "must hold two columns for each pair");
     PairColumns model{.covariates = fields.indices("covariates", width)};
-    for (std::size_t k = 0; k < paired.size(); k += 2)
+    for (std::size_t k = 0; k < paired.size(); k += 2) {
       model.pairs.push_back({paired[k], paired[k + 1]});
+    }
     return model;
   }
 };
@@ -167,8 +170,9 @@ struct TopPairs {
                                                    const Splits& splits, const Run& run) const {
     const Indices covariates = x.covariate_columns();
     std::vector<PairColumns> models;
-    for (FeaturePairs& pairs : top_pairs(x, y, splits, count, run))
+    for (FeaturePairs& pairs : top_pairs(x, y, splits, count, run)) {
       models.push_back({std::move(pairs), form, covariates});
+    }
     return models;
   }
 };

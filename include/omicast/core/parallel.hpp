@@ -162,8 +162,9 @@ inline void parallel_in_order(Index count, const Run& run,
   parallel_for(count, run, [&](Index i, const Run& own) {
     std::unique_lock lock(mutex);
     while (!moved_on.wait_for(lock, std::chrono::milliseconds(20),
-                              [&] { return i < turn + most_waiting; }))
+                              [&] { return i < turn + most_waiting; })) {
       own.stop_if_cancelled();
+    }
     lock.unlock();
     std::function<void()> conclusion = task(i);
     lock.lock();

@@ -66,6 +66,14 @@ Values pick(const Values& values, const Indices& indices) {
   return picked;
 }
 
+/// A stable sort by a number, which must be defined.
+template <class Item, class Key>
+void sort_by(std::vector<Item>& items, const Key& key) {
+  Vector keys(items.size());
+  for (Index k = 0; k < keys.size(); ++k) keys[k] = static_cast<double>(key(items[k]));
+  items = pick(items, rising_order(keys));
+}
+
 inline Indices without_repeats(Indices indices) {
   std::vector<bool> seen(indices.empty() ? 0 : std::ranges::max(indices) + 1);
   Index kept = 0;

@@ -101,8 +101,9 @@ class BarcodeIndex {
     const auto patient = samples_.find(wanted.patient());
     if (patient == samples_.end() || (skips_normals_ && wanted.is_normal())) return nullptr;
     for (const Sample& sample : patient->second) {
-      if (sample.first.fits(wanted) && !(skips_normals_ && sample.first.is_normal()))
+      if (sample.first.fits(wanted) && !(skips_normals_ && sample.first.is_normal())) {
         return &sample;
+      }
     }
     return nullptr;
   }

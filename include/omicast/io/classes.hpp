@@ -8,6 +8,22 @@
 #include <string>
 #include <string_view>
 
+namespace omicast::detail {
+
+/// Each label's first spelling and its count.
+using Labels = std::map<std::string, std::pair<std::string, Index>>;
+
+inline std::string list_labels(const Labels& labels) {
+  constexpr std::size_t most_listed = 20;
+  std::string list;
+  for (const auto& [label, count] : labels | std::views::values | std::views::take(most_listed)) {
+    list += concat(list.empty() ? "'" : ", '", label, "' (", count, ")");
+  }
+  return list.empty() ? "all missing" : list + (labels.size() > most_listed ? " and more" : "");
+}
+
+}  // namespace omicast::detail
+
 namespace omicast::io {
 
 struct Classes {
@@ -29,20 +45,15 @@ inline std::string class_key(std::string_view label) {
 inline Classes read_classes(const ClinicalTable& table, Index column,
                             std::string_view positive = {}) {
   const Names texts = table.texts(column);
-  std::map<std::string, std::pair<std::string, Index>> found;
+  detail::Labels found;
   for (Index row = 0; row < table.rows(); ++row) {
-    if (table.is_present(row, column))
+    if (table.is_present(row, column)) {
       ++found.try_emplace(class_key(texts[row]), texts[row], 0).first->second.second;
+    }
   }
   const auto refuse = [&](const std::string& problem) {
-    constexpr std::size_t most_listed = 20;
-    std::string list;
-    for (const auto& [label, count] : found | std::views::values | std::views::take(most_listed)) {
-      list += detail::concat(list.empty() ? "'" : ", '", label, "' (", count, ")");
-    }
     detail::fail(table.file(), "column '", table.header()[column], "' ", problem,
-                 ". Its labels are ", list.empty() ? "all missing" : list,
-                 found.size() > most_listed ? " and more" : "");
+                 ". Its labels are ", detail::list_labels(found));
   };
   if (found.size() != 2) refuse(detail::concat("must have two classes, and has ", found.size()));
   Classes classes{Vector::Constant(table.rows(), undefined),
@@ -61,8 +72,9 @@ inline Classes read_classes(const ClinicalTable& table, Index column,
                : detail::concat("has no label '", positive, "' to be the positive class"));
   }
   for (Index row = 0; row < table.rows(); ++row) {
-    if (table.is_present(row, column))
+    if (table.is_present(row, column)) {
       classes.labels[row] = class_key(texts[row]) == class_key(classes.names[1]) ? 1 : 0;
+    }
   }
   return classes;
 }

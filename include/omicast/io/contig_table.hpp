@@ -30,9 +30,10 @@ inline Vector clinical_totals(const std::string& file, const Names& samples,
   const Vector given = clinical.numbers(j);
   for (Index row = 0; row < clinical.rows(); ++row) {
     if (found[row] == Axis::absent) continue;
-    if (!is_defined(given[row]) || given[row] <= 0)
+    if (!is_defined(given[row]) || given[row] <= 0) {
       refuse_cell(clinical.file(), clinical.place(row), column, clinical.cell(row, j),
                   "a total above 0");
+    }
     totals[found[row]] = given[row];
   }
   return totals;
@@ -60,6 +61,16 @@ inline Vector choose_totals(const std::string& file, const KmerCounts& counts, c
                   ": with no totals given, each sample is normalised by its sum over this table. "
                   "That suits only cohorts that were filtered alike.");
   return counts.sums();
+}
+
+/// Opens a cohort in which contigs are to be looked up. A table may be canonical or stranded.
+inline KmerCounts open_for_look_up(const std::string& file, const std::optional<KmerCode>& training,
+                                   const StorePlace& place = {}, const Run& run = {}) {
+  KmerCounts counts = open_kmers(file, {.stranded = true, .place = place}, run);
+  if (training && training->k != counts.code.k) {
+    detail::fail(file, "its k is ", counts.code.k, ", and that of training is ", training->k);
+  }
+  return counts;
 }
 
 /// How much of some contigs a cohort has.

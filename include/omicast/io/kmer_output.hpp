@@ -29,8 +29,9 @@ inline char* put_count(char* out, double count) {
 /// To three decimals, or if that would lose it, to three digits.
 inline char* put_mean(char* out, double mean) {
   if (mean >= 1e6) return put_count(out, mean);
-  if (mean > 0 && mean < 0.01)
+  if (mean > 0 && mean < 0.01) {
     return std::to_chars(out, out + longest_count, mean, std::chars_format::general, 3).ptr;
+  }
   const auto thousandths = static_cast<std::uint32_t>(std::rint(1000 * mean));
   out = std::to_chars(out, out + longest_count, thousandths / 1000).ptr;
   const std::uint32_t part = thousandths % 1000;
@@ -87,10 +88,11 @@ inline void write_kmer_table(const PendingFile& file, const KmerCounts& counts,
 /// The columns `sample` and `total_kmers`.
 inline void write_totals(const PendingFile& file, const KmerCounts& counts) {
   Tsv table({"sample", "total_kmers"});
-  for (Index i = 0; i < counts.totals.size(); ++i)
+  for (Index i = 0; i < counts.totals.size(); ++i) {
     table.add(counts.samples[i])
         .add(detail::concat(std::setprecision(17), counts.totals[i]))
         .end_row();
+  }
   TextWriter writer(file);
   writer.write(std::move(table).text());
   writer.close();

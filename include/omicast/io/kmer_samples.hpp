@@ -22,12 +22,14 @@ struct SampleFiles {
 /// From `FILE`, `FILE,FILE` or `NAME=FILE,FILE`. Without a name it is named after its first file,
 /// and for several files without a last `_1` or `_R1`.
 inline SampleFiles sample_files(const std::string& word) {
-  if (std::error_code absent; std::filesystem::exists(word, absent))
+  if (std::error_code absent; std::filesystem::exists(word, absent)) {
     return {short_name(word), {word}};
+  }
   const std::size_t equals = word.substr(0, word.find('/')).find('=');
   SampleFiles sample{.name = equals == std::string::npos ? "" : word.substr(0, equals)};
-  for (const Cell& cell : split_cells(std::string_view(word).substr(equals + 1), ','))
+  for (const Cell& cell : split_cells(std::string_view(word).substr(equals + 1), ',')) {
     sample.files.emplace_back(cell.text());
+  }
   if (!sample.name.empty()) return sample;
   sample.name = short_name(sample.files.front());
   for (const std::string_view mate : {"_R1_001", "_R1", "_1", ".R1", ".1"}) {
@@ -90,8 +92,9 @@ inline void for_each_dumped(
     auto [text, number] = dump_cells(*line);
     if (kind == io::KmerFile::fasta_dump) number = line->substr(line->starts_with('>') ? 1 : 0);
     const auto count = whole_number(number);
-    if (!count || *count >> 53U != 0)
+    if (!count || *count >> 53U != 0) {
       lines.refuse("'", number.substr(0, 40), "' is not a whole count of 0 or more");
+    }
     if (kind == io::KmerFile::fasta_dump) text = lines.next_filled().value_or("");
     const auto kmer = code.encode(text);
     if (!kmer) lines.refuse(not_a_kmer(text, code));
@@ -117,8 +120,9 @@ inline KmerList read_dump(const std::filesystem::path& path, io::KmerFile kind,
     run.stop_if_cancelled();
     sort_by_kmer(counts, spare);
     if (const auto twin = std::ranges::adjacent_find(counts, {}, &KmerCount::kmer);
-        twin != counts.end())
+        twin != counts.end()) {
       refuse_repeat(twin->kmer);
+    }
     parts.emplace_back(spill).append(counts);
     counts.clear();
   };
@@ -140,9 +144,12 @@ inline Names checked_names(const std::vector<io::SampleFiles>& samples) {
     names.push_back(name);
     check_at_least(name, "the number of files", std::ssize(files), 1);
     for (const std::filesystem::path& file : files) {
-      if (std::error_code absent; !exists(file, absent))
+      if (std::error_code absent; !exists(file, absent)) {
         fail(file.string(), "there is no such file");
-      if (!seen.insert(weakly_canonical(file)).second) fail(file.string(), "it is given twice");
+      }
+      if (!seen.insert(is_regular_file(file) ? canonical(file) : file).second) {
+        fail(file.string(), "it is given twice");
+      }
     }
   }
   check_sample_names("the samples", names);
@@ -157,11 +164,18 @@ namespace omicast::io {
 inline KmerFile kind_of_kmer_file(const std::filesystem::path& path) {
   if (std::error_code absent; is_fifo(path, absent)) return KmerFile::reads;
   if (is_kmer_store(path)) return KmerFile::store;
+  if (detail::is_one_of(path.extension().string(), {".bz2", ".xz", ".zst", ".bam", ".cram", ".sra",
+                                                    ".jf", ".kmc_pre", ".kmc_suf"})) {
+    detail::fail(
+        path.string(),
+        "this format is not read; turn it into FASTQ, plain or gzipped, or into a text dump");
+  }
   LineReader lines(path);
   const std::string_view first = lines.next_filled().value_or("@");
   if (first.starts_with('@')) return KmerFile::reads;
-  if (first.starts_with('>'))
+  if (first.starts_with('>')) {
     return detail::is_fasta_dump(lines, first) ? KmerFile::fasta_dump : KmerFile::reads;
+  }
   const auto [kmer, count] = detail::dump_cells(first);
   return is_dna(kmer) && parse_number(count) ? KmerFile::dump : KmerFile::table;
 }
@@ -173,17 +187,20 @@ inline KmerList count_sample(const SampleFiles& sample, const CountOptions& opti
   for (const std::filesystem::path& file : sample.files) {
     const KmerFile kind = kind_of_kmer_file(file);
     if (kind == KmerFile::reads) continue;
-    if (kind == KmerFile::table || kind == KmerFile::store)
+    if (kind == KmerFile::table || kind == KmerFile::store) {
       detail::fail(
           file.string(),
           "line 1: it holds neither FASTQ or FASTA reads nor a dump of k-mers with their counts");
-    if (sample.files.size() > 1)
+    }
+    if (sample.files.size() > 1) {
       detail::fail(file.string(), "a dump must be its sample's only file");
+    }
     return detail::read_dump(file, kind, options, scratch, run);
   }
   KmerList list = count_kmers(read_bases(sample.files, options.code.k), options, scratch, run);
-  if (list.size() == 0)
+  if (list.size() == 0) {
     detail::fail(sample.files.at(0).string(), "no read has ", options.code.k, " bases in a row");
+  }
   return list;
 }
 
@@ -203,9 +220,8 @@ inline KmerCounts build_kmer_store(const std::vector<SampleFiles>& samples, Coun
   std::vector lists(samples.size(), KmerList(scratch));
   // Unzipping takes one thread for each file, so samples go side by side as far as memory allows.
   Run outer = run;
-  outer.threads =
-      static_cast<int>(std::min<Index>({run.threads, std::ssize(samples),
-                                        std::max<Index>(options.memory / memory_for_a_sample, 1)}));
+  const Index room = std::max<Index>(options.memory / memory_for_a_sample, 1);
+  outer.threads = static_cast<int>(std::min<Index>({run.threads, std::ssize(samples), room}));
   options.memory /= std::max(outer.threads, 1);
   const auto count = [&](Index s, Run own) {
     own.threads = run.threads / outer.threads;
@@ -233,9 +249,20 @@ inline KmerCounts build_kmer_store(const std::vector<SampleFiles>& samples, Coun
 /// `look_up` straight from each sample's files.
 inline ContigCounts look_up_in_reads(const Names& contigs, const std::vector<SampleFiles>& samples,
                                      const KmerCode& code = {}, const Run& run = {}) {
-  return look_up(
-      contigs, detail::checked_names(samples),
-      [&](Index s) { return read_bases(samples[s].files, code.k); }, code, run);
+  const Names names = detail::checked_names(samples);
+  for (const SampleFiles& sample : samples) {
+    for (const std::filesystem::path& file : sample.files) {
+      if (kind_of_kmer_file(file) != KmerFile::reads) {
+        detail::fail(file.string(), "it holds no reads; kmer-table makes a table of dumps");
+      }
+    }
+  }
+  ContigCounts found = look_up(
+      contigs, names, [&](Index s) { return read_bases(samples[s].files, code.k); }, code, run);
+  if (Index s = 0; found.totals.minCoeff(&s) == 0) {
+    detail::fail(samples[s].files.front().string(), "no read has ", code.k, " bases in a row");
+  }
+  return found;
 }
 
 }  // namespace omicast::io

@@ -60,8 +60,9 @@ inline KmerCounts view_store(const std::string& name, const DiskFile& file, bool
   const auto places = words(footer.index + 8 * footer.kmers, footer.kmers);
   KmerCounts counts{.code = {static_cast<int>(footer.k), footer.stranded != 0},
                     .kmers = words(footer.index, footer.kmers)};
-  for (std::size_t at = names; at < end; at += counts.samples.back().size() + 1)
+  for (std::size_t at = names; at < end; at += counts.samples.back().size() + 1) {
     counts.samples.emplace_back(&bytes[at]);
+  }
   require(counts.samples.size() == footer.samples &&
           std::ranges::adjacent_find(counts.kmers, std::greater_equal()) == counts.kmers.end());
   require(counts.kmers.empty() || counts.kmers.back() <= last_bases(counts.code.k));
@@ -76,12 +77,14 @@ inline KmerCounts view_store(const std::string& name, const DiskFile& file, bool
     for (const Index row : rows) __builtin_prefetch(&places[row]);
     for (const Index row : rows) {
       const std::size_t size = std::min<std::size_t>(samples << (places[row] % 4), 6 * line);
-      for (std::size_t at = 0; at < size + line; at += line)
+      for (std::size_t at = 0; at < size + line; at += line) {
         __builtin_prefetch(memory.get() + places[row] / 4 + std::min(at, size));
+      }
     }
-    for (const Index row : rows)
+    for (const Index row : rows) {
       decode_row(memory.get() + places[row] / 4, places[row] % 4, std::exchange(out, out + samples),
                  samples);
+    }
   };
   return counts;
 }
@@ -92,8 +95,9 @@ namespace omicast::io {
 
 inline bool is_kmer_store(const std::filesystem::path& path) {
   std::string start(detail::store_mark.size(), ' ');
-  if (std::error_code absent; is_regular_file(path, absent))
+  if (std::error_code absent; is_regular_file(path, absent)) {
     std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  }
   return start == detail::store_mark;
 }
 
@@ -160,10 +164,12 @@ class KmerStoreWriter {
   void write(Batch& batch) {
     const std::uint64_t start = file_->append(batch.bytes_);
     const std::scoped_lock lock(mutex_);
-    for (const Batch::Row& row : batch.rows_)
+    for (const Batch::Row& row : batch.rows_) {
       rows_.push_back({row.kmer, row.place + 4 * start, row.line});
-    if (std::ssize(rows_) > detail::most_kmers)
+    }
+    if (std::ssize(rows_) > detail::most_kmers) {
       detail::fail(source_, "it has more k-mers than the limit of ", detail::most_kmers);
+    }
     batch.bytes_.clear();
     batch.rows_.clear();
   }
@@ -171,8 +177,9 @@ class KmerStoreWriter {
   /// `totals` may be empty. A repeated k-mer is an error.
   KmerCounts finish(const KmerCode& code, const Names& samples, const Vector& totals,
                     const Run& run = {}) {
-    if (totals.size() > 0)
+    if (totals.size() > 0) {
       detail::check_size(source_, "totals", totals.size(), std::ssize(samples));
+    }
     file_->append(std::string(7 - (file_->size() + 7) % 8, '\0'));
     detail::StoreFooter footer{static_cast<std::uint64_t>(code.k),
                                code.stranded ? 1U : 0U,
@@ -200,8 +207,9 @@ class KmerStoreWriter {
  private:
   /// Returns the number of k-mers.
   std::size_t write_index(const KmerCode& code) {
-    std::vector<Batch::Row> rows(rows_.begin(), rows_.end());
-    rows_ = {};
+    std::vector<Batch::Row> rows;
+    rows.reserve(rows_.size());
+    for (; !rows_.empty(); rows_.pop_front()) rows.push_back(rows_.front());
     {
       std::vector<Batch::Row> spare;
       detail::sort_by_kmer(rows, spare);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <omicast/core/outcome.hpp>
 #include <omicast/io/clinical_table.hpp>
 #include <omicast/io/kmer_store.hpp>
 #include <omicast/io/number_table.hpp>
@@ -14,8 +15,7 @@ namespace omicast::io {
 
 /// The file beside a table in which `kmer-table` keeps each sample's total.
 inline std::filesystem::path totals_file(std::filesystem::path table) {
-  if (table.extension() == ".gz") table.replace_extension();
-  return table.replace_extension(".totals.tsv");
+  return table += ".totals.tsv";
 }
 
 /// Keeps a k-mer if it has at least `min_count` in at least `min_samples` samples.
@@ -24,8 +24,8 @@ struct Recurrence {
   Index min_samples = 1;
 
   [[nodiscard]] bool passes(const Eigen::Ref<const Vector>& counts) const {
-    return min_count <= 0 ? counts.size() >= min_samples
-                          : (counts.array() >= min_count).count() >= min_samples;
+    if (min_count <= 0 && min_samples <= 1) return true;
+    return (counts.array() >= min_count && counts.array() > 0).count() >= min_samples;
   }
 };
 
@@ -58,14 +58,18 @@ inline Vector kept_totals(const std::filesystem::path& table, const Names& sampl
     fail(kept.file(), "it lacks the sample '", samples[lacking - rows.begin()], "' of ",
          table.string(), "; remove it if it belongs to another table");
   }
-  return pick(kept.numbers(kept.column("total_kmers")), rows);
+  const Vector totals = pick(kept.numbers(kept.column("total_kmers")), rows);
+  check_samples(
+      kept.file(), "the total", totals, samples, [](double total) { return total > 0; }, "above 0");
+  return totals;
 }
 
 /// The length that most of the first k-mers have.
 inline int usual_length(const io::TableReader& table, Index name_column) {
   std::map<std::size_t, Index> lengths;
-  for (const io::Record& row : first_records(table.ahead()))
+  for (const io::Record& row : first_records(table.ahead())) {
     ++lengths[table.cells(row)[name_column].raw.size()];
+  }
   if (lengths.empty()) fail(table.name(), "it has no rows of counts");
   const std::size_t length =
       std::ranges::max_element(lengths, {}, [](const auto& entry) { return entry.second; })->first;
@@ -98,6 +102,14 @@ inline KmerCounts read_kmer_table(const std::filesystem::path& path,
     detail::fail(table.name(), "it starts with a k-mer, and needs a header that names the samples");
   }
   detail::check_sample_names(table.name(), samples);
+  for (const std::string& name : samples) {
+    if (!detail::is_one_of(lower_case(name),
+                           {"pvalue", "meana", "meanb", "log2fc", "nb_merged_kmers"})) {
+      continue;
+    }
+    detail::fail(table.name(), "the column '", name,
+                 "' is no sample; the table must hold only k-mers and their counts");
+  }
   KmerStoreWriter store(options.place, table.name());
   table.read_rows(run, [&](TableReader::Rows rows, Index /*first*/) {
     detail::RowParser parser(table, name_column);
@@ -107,8 +119,9 @@ inline KmerCounts read_kmer_table(const std::filesystem::path& path,
     for (const Record& row : rows) {
       const std::string name = parser.parse(row, values.data());
       const std::optional<Kmer> kmer = code.encode(name);
-      if (!kmer)
+      if (!kmer) {
         detail::fail(table.name(), "line ", row.line, ": ", detail::not_a_kmer(name, code));
+      }
       if (!std::isfinite(counts.sum()) || counts.minCoeff() < 0) {
         const Index j = std::ranges::find_if_not(
                             counts, [](double count) { return count >= 0 && count < 1e290; }) -

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <omicast/io/table_reader.hpp>
+#include <omicast/network/enrichment.hpp>
 #include <set>
 #include <string>
 #include <utility>
@@ -58,12 +59,7 @@ inline Names read_names(const std::filesystem::path& path) {
   return read_name_columns(path).front();
 }
 
-struct GeneSet {
-  std::string name{};
-  std::string description{};
-  /// In the file's order, each once.
-  Names genes{};
-};
+using omicast::GeneSet;
 
 /// Reads a GMT file: on each line a name, a description and the genes. Lines without genes before
 /// the first set are taken for titles.

@@ -159,6 +159,31 @@ inline void report_respellings(const io::FeatureTable& table, const io::ModelTab
                          given[found[others[0]]], "' for '", wanted[others[0]], "'."));
 }
 
+inline void check_tables(const io::ScoringModel& model, const std::vector<ChosenTable>& chosen,
+                         const CohortTables& cohort, const std::vector<Features>& parts,
+                         const io::ScoringOptions& options, io::CohortScores& result,
+                         const Run& run) {
+  for (std::size_t k = 0; k < chosen.size(); ++k) {
+    const CohortProfile& profile = chosen[k].wanted->profile;
+    if (model.by_order) {
+      check_order(cohort.tables[k], profile, run);
+      continue;
+    }
+    // Contigs are there or not, so that one patient's levels say little of a scale.
+    if (model.kmers && result.missing.size() < fewest_samples_to_align) {
+      result.notes.push_back(cohort.tables[k].file +
+                             ": too few samples to check the scale of their contigs.");
+    } else if (!options.align) {
+      check_scale(cohort.tables[k], profile, result, run);
+    }
+    check_extremes(parts[k], profile, result);
+  }
+  if (model.by_order && !options.align && result.missing.sum() > 0) {
+    // A training mean can stand in only on the training scale.
+    check_scale(cohort.tables.front(), chosen.front().wanted->profile, result, run);
+  }
+}
+
 /// The model's features as they stand, before any is filled in.
 class SignatureValues {
  public:
@@ -259,18 +284,8 @@ inline CohortScores score_cohort(const ScoringModel& model, const std::vector<Nu
   }
   result.missing = signature.count_missing(options.allow_missing, model.gap_share, result.notes);
   std::vector<Features> parts = signature.filled();
-  for (std::size_t k = 0; k < chosen.size() && !options.trust_scale; ++k) {
-    const CohortProfile& profile = chosen[k].wanted->profile;
-    if (model.by_order) {
-      detail::check_order(cohort.tables[k], profile, run);
-      continue;
-    }
-    if (!options.align) detail::check_scale(cohort.tables[k], profile, result, run);
-    detail::check_extremes(parts[k], profile, result);
-  }
-  if (model.by_order && !options.align && result.missing.sum() > 0) {
-    // A training mean can stand in only on the training scale.
-    detail::check_scale(cohort.tables.front(), chosen.front().wanted->profile, result, run);
+  if (!options.trust_scale) {
+    detail::check_tables(model, chosen, cohort, parts, options, result, run);
   }
   if (has_covariates && cohort.clinical) {
     parts.push_back(detail::scoring_covariates(model, *cohort.clinical, result.samples));

@@ -156,8 +156,9 @@ inline Fields fields_of(const ScoringModel& model) {
   if (is_defined(model.cutoff)) fields.set("cutoff", model.cutoff);
   if (model.by_order) fields.set("by_order", 1);
   if (!model.positive_class.empty()) fields.set("positive_class", model.positive_class);
-  if (const auto code = model.kmers)
+  if (const auto code = model.kmers) {
     fields.set("kmers", Fields().set("k", code->k).set("stranded", code->stranded ? 1 : 0));
+  }
   std::vector<Fields> tables;
   tables.reserve(model.tables.size());
   for (const ModelTable& table : model.tables) tables.push_back(detail::save_table(table));

@@ -25,8 +25,9 @@ class LineReader {
     std::size_t end = text_.find('\n', start_);
     while (end == std::string::npos && !stream_.ended()) {
       text_.erase(0, std::exchange(start_, 0));
-      if (text_.size() >= longest)
+      if (text_.size() >= longest) {
         detail::fail(name(), "line ", line_ + 1, " is longer than the limit of 1 GiB");
+      }
       stream_.read(text_, std::max(block, text_.size()), line_ + 1);
       end = text_.find('\n');
     }
@@ -42,8 +43,9 @@ class LineReader {
   std::optional<std::string_view> next_filled() {
     while (const auto line = next()) {
       const std::size_t first = line->find_first_not_of(" \t");
-      if (first != std::string_view::npos)
+      if (first != std::string_view::npos) {
         return line->substr(first, line->find_last_not_of(" \t") + 1 - first);
+      }
     }
     return {};
   }
@@ -77,8 +79,9 @@ class SequenceReader {
     const auto first = lines_.next_filled();
     if (!first) detail::fail(lines_.name(), "the file is empty");
     is_fastq_ = first->starts_with('@');
-    if (!is_fastq_ && !first->starts_with('>'))
+    if (!is_fastq_ && !first->starts_with('>')) {
       lines_.refuse("a FASTQ file starts with @, and a FASTA file with >");
+    }
     check_header(*first);
   }
 
@@ -89,9 +92,10 @@ class SequenceReader {
 
  private:
   void check_header(std::string_view line) const {
-    if (line.find('\r') != std::string_view::npos)
+    if (line.find('\r') != std::string_view::npos) {
       lines_.refuse(
           "lines end in a bare carriage return; save the file with Unix or Windows line ends");
+    }
   }
 
   void check_bases(std::string_view line) const {
@@ -113,10 +117,12 @@ class SequenceReader {
 
   std::optional<Piece> next_read() {
     if (!std::exchange(after_header_, false)) {
-      if (!expect("+ line").starts_with('+'))
+      if (!expect("+ line").starts_with('+')) {
         lines_.refuse("a + must follow the sequence, which must stand on one line");
-      if (const std::size_t size = expect("qualities").size(); size != read_size_)
+      }
+      if (const std::size_t size = expect("qualities").size(); size != read_size_) {
         lines_.refuse("there are ", size, " qualities for ", read_size_, " bases");
+      }
       const auto header = lines_.next_filled();
       if (!header) return {};
       if (!header->starts_with('@')) lines_.refuse("a FASTQ record must start with @");
@@ -151,8 +157,9 @@ inline Names read_sequences(const std::filesystem::path& path) {
   Names sequences;
   while (const auto piece = reader.next()) {
     if (piece->starts_record) sequences.emplace_back();
-    for (const char c : piece->bases)
+    for (const char c : piece->bases) {
       sequences.back() += c >= 'a' ? static_cast<char>(c - 'a' + 'A') : c;
+    }
   }
   if (sequences.empty()) detail::fail(path.string(), "the file holds no sequences");
   return sequences;

@@ -47,8 +47,9 @@ class Contigs {
   /// The rows of those k-mers, along the sequence.
   [[nodiscard]] Indices rows(Index contig) const {
     Indices rows(members(contig));
-    for (Index k = 0; k < std::ssize(rows); ++k)
+    for (Index k = 0; k < std::ssize(rows); ++k) {
       rows[k] = data_->entrances[data_->starts[contig] + k] / 2;
+    }
     return rows;
   }
 

@@ -50,8 +50,9 @@ class KmerBins {
   [[nodiscard]] std::vector<std::span<const Kmer>> contents(Index bin) const {
     std::vector<std::span<const Kmer>> spans;
     spans.reserve(chunks_[bin].size());
-    for (const Kmer* start : chunks_[bin])
+    for (const Kmer* start : chunks_[bin]) {
       spans.emplace_back(start, start == chunks_[bin].back() ? cursors_[bin].next : start + chunk);
+    }
     return spans;
   }
 
@@ -73,8 +74,9 @@ class KmerBins {
 
   Cursor new_chunk(Index bin) {
     const Index slab = chunk * std::clamp<Index>(capacity_ / (8 * chunk), 1, 8192);
-    if (used_ / slab == std::ssize(slabs_))
+    if (used_ / slab == std::ssize(slabs_)) {
       prefer_huge_pages(slabs_.emplace_back(slab).data(), slab * sizeof(Kmer));
+    }
     Kmer* start = slabs_[used_ / slab].data() + used_ % slab;
     used_ += chunk;
     chunks_[bin].push_back(start);
@@ -96,8 +98,9 @@ class BinCounter {
   /// In rising order.
   void count(const std::vector<KmerBins>& workers, Index bin, std::vector<KmerCount>& counts) {
     std::vector<std::span<const Kmer>> spans;
-    for (const KmerBins& worker : workers)
+    for (const KmerBins& worker : workers) {
       std::ranges::copy(worker.contents(bin), std::back_inserter(spans));
+    }
     size_ = 0;
     resize(std::clamp<std::size_t>(2 * spans.size() * KmerBins::chunk, 4 * KmerBins::chunk,
                                    1U << 17U));
@@ -232,8 +235,9 @@ inline KmerList count_kmers(const BaseSource& source, const CountOptions& option
 inline BaseSource bases_of(const Names& reads) {
   return [&reads, next = std::size_t{0}](std::string& bases) mutable {
     constexpr std::size_t stretch = 1U << 16U;
-    for (bases.clear(); next < reads.size() && bases.size() < stretch; bases += '\n')
+    for (bases.clear(); next < reads.size() && bases.size() < stretch; bases += '\n') {
       bases += reads[next++];
+    }
     return !bases.empty();
   };
 }

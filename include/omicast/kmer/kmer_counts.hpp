@@ -25,8 +25,9 @@ struct KmerCounts {
   std::function<void(std::span<const Index> rows, double* out)> read_rows{};
 
   void read(Index row, ColumnRef out) const {
-    if (row < 0 || row >= size() || out.size() != std::ssize(samples))
+    if (row < 0 || row >= size() || out.size() != std::ssize(samples)) {
       detail::fail("KmerCounts", "it has no row ", row, " of ", out.size(), " samples");
+    }
     read_rows({&row, 1}, out.data());
   }
 
@@ -66,8 +67,9 @@ inline KmerCounts counts_in_memory(KmerCode code, Names samples, Vector totals,
                                                                                  std::move(values));
   return {code, std::move(samples), std::move(totals), data->first,
           [data](std::span<const Index> rows, double* out) {
-            for (const Index row : rows)
+            for (const Index row : rows) {
               out = std::copy_n(data->second.col(row).data(), data->second.rows(), out);
+            }
           }};
 }
 
@@ -83,21 +85,24 @@ inline KmerCounts kmer_counts(const Features& counts, bool stranded = false, Vec
   std::vector<std::pair<Kmer, Index>> rows;
   for (Index j = 0; j < counts.cols(); ++j) {
     const std::optional<Kmer> kmer = code.encode(counts.features().name(j));
-    if (!kmer)
+    if (!kmer) {
       detail::fail(where, "the name ", counts.features().describe(j), " is not ", code.k, " bases");
+    }
     rows.emplace_back(*kmer, j);
   }
   std::ranges::sort(rows);
   std::vector<Kmer> kmers;
   Matrix values(counts.rows(), counts.cols());
   for (const auto& [kmer, j] : rows) {
-    if (!kmers.empty() && kmers.back() == kmer)
+    if (!kmers.empty() && kmers.back() == kmer) {
       detail::fail(where, "the k-mer ", counts.features().describe(j), " is there twice");
+    }
     auto own = values.col(std::ssize(kmers));
     counts.read(j, own);
-    if (!own.allFinite() || (own.array() < 0).any())
+    if (!own.allFinite() || (own.array() < 0).any()) {
       detail::fail(where, "a count of ", counts.features().describe(j),
                    " is negative or not finite");
+    }
     kmers.push_back(kmer);
   }
   return detail::counts_in_memory(code, counts.samples().names(), std::move(totals),

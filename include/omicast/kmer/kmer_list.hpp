@@ -57,18 +57,17 @@ class KmerList {
         (size_ > 0 && counts.front().kmer <= last_)) {
       detail::fail("KmerList", "the k-mers must rise");
     }
-    const auto bytes = std::make_unique_for_overwrite<char[]>(
-        counts.size() * longest_entry);  // NOLINT(modernize-avoid-c-arrays): not zeroed
+    Eigen::Array<char, Eigen::Dynamic, 1> bytes(counts.size() * longest_entry);
     const std::size_t first_page = pages_.size();
-    char* out = bytes.get();
+    char* out = bytes.data();
     for (std::size_t first = 0; first < counts.size(); first += page_size) {
       const auto own = counts.subspan(first, std::min(page_size, counts.size() - first));
       const char* start = std::exchange(out, encode(own, out));
-      pages_.push_back({static_cast<std::uint64_t>(start - bytes.get()),
+      pages_.push_back({static_cast<std::uint64_t>(start - bytes.data()),
                         static_cast<std::uint32_t>(out - start),
                         static_cast<std::uint32_t>(own.size())});
     }
-    const std::uint64_t place = scratch_.file().append({bytes.get(), out});
+    const std::uint64_t place = scratch_.file().append({bytes.data(), out});
     for (Page& page : std::span(pages_).subspan(first_page)) page.start += place;
     for (const KmerCount& entry : counts) total_ += entry.count;
     size_ += std::ssize(counts);
@@ -98,8 +97,9 @@ class KmerList {
 
   [[nodiscard]] std::vector<KmerCount> to_vector() const {
     std::vector<KmerCount> all;
-    for (Index number = 0; number < pages(); ++number)
+    for (Index number = 0; number < pages(); ++number) {
       std::ranges::copy(page(number), std::back_inserter(all));
+    }
     return all;
   }
 
@@ -162,8 +162,9 @@ inline void join_kmers(std::span<const KmerList> lists, const Run& run,
     Kmer safe = ~Kmer{0};
     for (std::size_t s = 0; s < lists.size(); ++s) {
       auto& [counts, pages] = readers[s];
-      while (counts.size() < low_water && pages < lists[s].pages())
+      while (counts.size() < low_water && pages < lists[s].pages()) {
         std::ranges::copy(lists[s].page(pages++), std::back_inserter(counts));
+      }
       if (pages < lists[s].pages()) safe = std::min(safe, counts.back().kmer);
     }
     batch.clear();

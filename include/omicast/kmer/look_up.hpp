@@ -30,37 +30,48 @@ struct ContigCounts {
 
 namespace detail {
 
+/// A column for each of the contig's `kmers` that the cohort lists.
+inline Matrix listed_counts(const std::string& contig, const KmerCounts& cohort,
+                            const KmerCode& code, Index& kmers) {
+  Matrix counts = Matrix::Zero(std::ssize(cohort.samples), std::ssize(contig));
+  Vector row(counts.rows());
+  Index listed = 0;
+  code.for_each(contig, [&](Kmer kmer) {
+    const bool adds_strands = cohort.code.stranded && !code.stranded && code.opposite(kmer) != kmer;
+    const std::array rows{cohort.find(kmer),
+                          adds_strands ? cohort.find(code.opposite(kmer)) : Axis::absent};
+    for (const Index j : rows) {
+      if (j == Axis::absent) continue;
+      cohort.read(j, row);
+      counts.col(listed) += row;
+    }
+    listed += std::ranges::max(rows) != Axis::absent ? 1 : 0;
+    ++kmers;
+  });
+  if (kmers == 0) {
+    fail("look_up", "'", contig.substr(0, 60), "' is not a sequence of at least ", code.k,
+         " bases");
+  }
+  return counts.leftCols(listed);
+}
+
 /// `is_found(counts)` says whether a k-mer that the cohort lists counts as found.
 inline ContigCounts contig_medians(const Names& contigs, const KmerCounts& cohort, bool stranded,
                                    const Run& run,
-                                   const std::function<bool(const ColumnRef&)>& is_found) {
+                                   const std::function<bool(const Vector&)>& is_found) {
   const KmerCode code{cohort.code.k, stranded && cohort.code.stranded};
   code.check("look_up");
   Matrix medians = Matrix::Zero(std::ssize(cohort.samples), std::ssize(contigs));
   std::vector<ContigCounts::Coverage> coverage(contigs.size());
   parallel_chunks(std::ssize(contigs), 64, run, [&](Index first, Index count) {
-    Vector row(medians.rows());
     for (Index c = first; c < first + count; ++c) {
-      Matrix counts = Matrix::Zero(medians.rows(), std::ssize(contigs[c]));
-      Index listed = 0;
-      code.for_each(contigs[c], [&](Kmer kmer) {
-        const bool adds_strands = cohort.code.stranded && !stranded && code.opposite(kmer) != kmer;
-        const std::array rows{cohort.find(kmer),
-                              adds_strands ? cohort.find(code.opposite(kmer)) : Axis::absent};
-        ++coverage[c].kmers;
-        for (const Index j : rows) {
-          if (j == Axis::absent) continue;
-          cohort.read(j, row);
-          counts.col(listed) += row;
-        }
-        if (std::ranges::max(rows) != Axis::absent)
-          coverage[c].found += is_found(counts.col(listed++)) ? 1 : 0;
-      });
-      if (coverage[c].kmers == 0)
-        fail("look_up", "'", contigs[c].substr(0, 60), "' is not a sequence of at least ", code.k,
-             " bases");
-      for (Index i = 0; listed > 0 && i < medians.rows(); ++i)
-        medians(i, c) = median(counts.row(i).head(listed));
+      const Matrix counts = listed_counts(contigs[c], cohort, code, coverage[c].kmers);
+      for (Index k = 0; k < counts.cols(); ++k) {
+        coverage[c].found += is_found(counts.col(k)) ? 1 : 0;
+      }
+      for (Index i = 0; counts.cols() > 0 && i < medians.rows(); ++i) {
+        medians(i, c) = median(counts.row(i));
+      }
     }
   });
   return {
@@ -72,8 +83,9 @@ inline ContigCounts contig_medians(const Names& contigs, const KmerCounts& cohor
 class KmerSet {
  public:
   KmerSet(const Names& contigs, const KmerCode& code) {
-    for (const std::string& contig : contigs)
+    for (const std::string& contig : contigs) {
       code.for_each(contig, [&](Kmer kmer) { kmers_.push_back(kmer); });
+    }
     std::ranges::sort(kmers_);
     kmers_.erase(std::ranges::unique(kmers_).begin(), kmers_.end());
     filter_.resize(std::bit_ceil(kmers_.size() + 4096));
@@ -84,7 +96,7 @@ class KmerSet {
   [[nodiscard]] const std::vector<Kmer>& kmers() const { return kmers_; }
 
   /// Adds to the count of each of them, and returns the number of all k-mers in the text.
-  Index count(std::string_view bases, const KmerCode& code, ColumnRef counts) const {
+  [[nodiscard]] Index count(std::string_view bases, const KmerCode& code, ColumnRef counts) const {
     Index total = 0;
     code.for_each(bases, [&](Kmer kmer) {
       ++total;
@@ -111,8 +123,7 @@ class KmerSet {
 /// 2021). Unless the contigs are `stranded`, a stranded table's two strands are added up.
 inline ContigCounts look_up(const Names& contigs, const KmerCounts& cohort, bool stranded = false,
                             const Run& run = {}) {
-  return detail::contig_medians(contigs, cohort, stranded, run,
-                                [](const ColumnRef&) { return true; });
+  return detail::contig_medians(contigs, cohort, stranded, run, [](const Vector&) { return true; });
 }
 
 /// The same from each sample's reads, which `open` gives. There a count of 0 is a measurement, so
@@ -139,7 +150,7 @@ inline ContigCounts look_up(const Names& contigs, const Names& samples,
   const KmerCounts cohort =
       detail::counts_in_memory(code, samples, totals, wanted.kmers(), counts.transpose());
   return detail::contig_medians(contigs, cohort, code.stranded, run,
-                                [](const ColumnRef& own) { return own.sum() > 0; });
+                                [](const Vector& own) { return own.sum() > 0; });
 }
 
 }  // namespace omicast

@@ -38,8 +38,9 @@ struct UpSample {
 struct DownSample {
   [[nodiscard]] static TrainingSet<Binary> training_set(const Binary& y, const Run& run) {
     auto [rows, common] = detail::classes_by_size("DownSample", y);
-    for (const Index k : Random(run.seed).sample(std::ssize(common), std::ssize(rows)))
+    for (const Index k : Random(run.seed).sample(std::ssize(common), std::ssize(rows))) {
       rows.push_back(common[k]);
+    }
     std::ranges::sort(rows);
     return {rows, y.select_rows(rows)};
   }

@@ -113,8 +113,9 @@ class LogisticLikelihood final : public LogLikelihood {
     if (z_.cols() > few) return atb(z_, weighted);
     Matrix products(z_.cols(), z_.cols());
     for (Index j = 0; j < z_.cols(); ++j) {
-      for (Index k = 0; k <= j; ++k)
+      for (Index k = 0; k <= j; ++k) {
         products(j, k) = products(k, j) = z_.col(j).dot(weighted.col(k));
+      }
     }
     return products;
   }
@@ -194,8 +195,9 @@ inline LogisticFit logistic_regression(const Features& x, const Binary& y,
     const Term::Status status = detail::logistic_status(j, first, last);
     fit.terms.push_back(detail::term_of(x.features().name(j - 1), status, model.coefficients[j - 1],
                                         fit.covariance(j, j)));
-    if (status == Term::Status::estimated && model.used_firth)
+    if (status == Term::Status::estimated && model.used_firth) {
       detail::use_profile(fit.terms.back(), solver, last, j, units(j, j));
+    }
   }
   for (Index j = 0; j <= x.cols(); ++j) {
     if ((j == 0 ? fit.intercept : fit.terms[j - 1]).status == Term::Status::estimated) continue;

@@ -135,8 +135,9 @@ class NetProblem {
     check_between(where, "smallest_share", options.smallest_share.value_or(0.5), 1e-12, 1);
     for (Index k = 0; k < options.penalties.size(); ++k) {
       check_positive(where, "a penalty", options.penalties[k]);
-      if (k > 0 && options.penalties[k] > options.penalties[k - 1])
+      if (k > 0 && options.penalties[k] > options.penalties[k - 1]) {
         fail(where, "penalties[", k, "] is above the one before; they must fall");
+      }
     }
     if (options.weights.size() == 0) options.weights.setOnes(samples);
     check_size(where, "weights", options.weights.size(), samples);
@@ -157,8 +158,9 @@ class NetProblem {
     path.is_separated = solver.drifts();
     double last = options_.alpha > 0 ? entry / options_.alpha : 0;
     for (bool goes_on = true; goes_on && done < penalties.size(); ++done) {
-      for (last /= 2; last > penalties[done] && solver.explained() < saturated; last /= 2)
+      for (last /= 2; last > penalties[done] && solver.explained() < saturated; last /= 2) {
         solver.solve(last);
+      }
       last = penalties[done];
       path.converged = solver.solve(last) && path.converged;
       path.explained[done] = solver.explained();

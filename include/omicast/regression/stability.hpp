@@ -106,8 +106,9 @@ Chooser chooser_of(const FirstToEnter& first, const Features& x, const Y& y, con
   const auto problem = std::make_shared<const NetProblem>(x, y, first.options(), run);
   return [problem, &first, &x](const Splits& splits, const Run& own) {
     std::vector<Indices> chosen;
-    for (const NetProblem::Sample& sample : problem->without(splits, own))
+    for (const NetProblem::Sample& sample : problem->without(splits, own)) {
       chosen.push_back(first.choose(x, *problem, sample, own));
+    }
     return chosen;
   };
 }
@@ -197,8 +198,9 @@ struct StableLasso {
     ElasticNet fixed = lasso;
     fixed.penalty = lasso.fit(x, y, run.for_task(0)).penalty;
     fixed.standardize = standardize_subsamples.value_or(lasso.standardize);
-    if (lasso.standardize && !fixed.standardize)
+    if (lasso.standardize && !fixed.standardize) {
       fixed.penalty = fixed.penalty.value_or(1) * detail::unit_against_logs(x, run);
+    }
     return Stability<ElasticNet>{fixed, subsamples, share, threshold}.fit(x, y, run.for_task(1));
   }
 };
@@ -220,8 +222,9 @@ inline double stability_bound(StabilityBound bound, double threshold, double cho
   const double general = chosen * share / (2 * threshold - 1);
   const double lowest = 0.5 + std::min(share * share, sliver + 0.75 * share * share);
   if (bound == StabilityBound::general || 3 * share * share > 1 || threshold <= lowest ||
-      threshold < 0.5 + 1.5 * sliver)
+      threshold < 0.5 + 1.5 * sliver) {
     return general;
+  }
   return chosen * share *
          (threshold <= 0.75 ? 1 / (2 * (2 * threshold - 1 - sliver))
                             : 4 * (1 - threshold + sliver) / (1 + 2 * sliver));

@@ -81,8 +81,9 @@ struct StreamScreen {
     detail::check_cohort("StreamScreen", x, y);
     detail::check_at_least("StreamScreen", "keep", keep, 0);
     detail::check_size("StreamScreen", "seeds", std::ssize(seeds), std::ssize(splits));
-    for (const Split& split : splits)
+    for (const Split& split : splits) {
       detail::check_indices("StreamScreen", "test", split.test, y.size());
+    }
     const Features covariates = x.select_columns(x.covariate_columns());
     const Index width = detail::ceil_div(values_per_block, x.rows());
     std::vector leaders(splits.size(), detail::Leaders(keep));

@@ -15,8 +15,9 @@ struct TScreen {
   /// Two-sided.
   [[nodiscard]] Vector p_values() const {
     Vector p(t.size());
-    for (Index j = 0; j < t.size(); ++j)
+    for (Index j = 0; j < t.size(); ++j) {
       p[j] = detail::two_sided_student_p(t[j], degrees_of_freedom[j]);
+    }
     return p;
   }
 };

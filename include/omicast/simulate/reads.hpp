@@ -89,8 +89,9 @@ class SimulatedReads {
     Random random(seed_, 2 * sample + 1);
     Names reads;
     for (Index t = 0; t < counts.size(); ++t) {
-      for (Index k = 0; k < static_cast<Index>(counts[t]); ++k)
+      for (Index k = 0; k < static_cast<Index>(counts[t]); ++k) {
         reads.push_back(draw_read(transcripts_[t], random));
+      }
     }
     const Indices order = random.permutation(std::ssize(reads));
     return detail::pick(reads, order);
@@ -112,8 +113,9 @@ class SimulatedReads {
     const bool is_positive = sample % 2 == 1;
     Vector shares = Vector::Zero(design_.genes + 2);
     shares.head(design_.genes) = (levels_ + 0.4 * random.normals(design_.genes, 1)).array().exp();
-    if (random.uniform() < (is_positive ? 0.8 : 0.1))
+    if (random.uniform() < (is_positive ? 0.8 : 0.1)) {
       shares[design_.genes] = std::exp(0.5 * random.normal());
+    }
     if (random.uniform() < (is_positive ? 0.8 : 0.1)) shares[design_.genes + 1] = (shares[0] /= 2);
     const double depth = static_cast<double>(design_.reads) * (0.7 + 0.6 * random.uniform());
     return (depth / shares.sum() * shares).array().round();

@@ -20,8 +20,9 @@ class Ranker {
     const auto value_of = [&](const Entry& entry) { return values[entry.place]; };
     for (auto first = entries_.begin(), end = first; first != entries_.end(); first = end) {
       while (end != entries_.end() && end->key == first->key) ++end;
-      if (end - first > 1 && !std::ranges::is_sorted(first, end, {}, value_of))
+      if (end - first > 1 && !std::ranges::is_sorted(first, end, {}, value_of)) {
         std::ranges::sort(first, end, {}, value_of);
+      }
       for (auto tied = first; first != end; first = tied) {
         for (++tied; tied != end && value_of(*tied) == value_of(*first);) ++tied;
         const auto rank =
@@ -53,13 +54,15 @@ class Ranker {
     std::array<std::array<std::uint32_t, digit_mask + 1>, 3> starts{};
     for (std::uint32_t i = 0; i < values.size(); ++i) entries_[i] = {key_of(values[i]), i};
     for (const Entry& entry : entries_) {
-      for (unsigned d = 0; d < starts.size(); ++d)
+      for (unsigned d = 0; d < starts.size(); ++d) {
         ++starts[d][(entry.key >> (d * digit_bits)) & digit_mask];
+      }
     }
     for (unsigned d = 0; d < starts.size(); ++d) {
       std::exclusive_scan(starts[d].begin(), starts[d].end(), starts[d].begin(), 0U);
-      for (const Entry& entry : entries_)
+      for (const Entry& entry : entries_) {
         spare_[starts[d][(entry.key >> (d * digit_bits)) & digit_mask]++] = entry;
+      }
       entries_.swap(spare_);
     }
   }

@@ -20,6 +20,17 @@ inline TrainingSet<Continuous> relapse_trait(const Survival& y, double horizon) 
   return {rows, Continuous((detail::pick(y.time(), rows) / horizon).cwiseMin(1))};
 }
 
+/// Patients with an event before `early` as class 1, and those still without one at `late` as class
+/// 0.
+inline TrainingSet<Binary> extreme_outcomes(const Survival& y, double early, double late) {
+  detail::check_positive("extreme_outcomes", "early", early);
+  detail::check_between("extreme_outcomes", "late", late, early, infinity);
+  Indices rows = index_range(0, y.size());
+  std::erase_if(
+      rows, [&](Index i) { return y.time()[i] < early ? y.event()[i] == 0 : y.time()[i] <= late; });
+  return {rows, Binary(detail::pick(y.time(), rows).array() < early)};
+}
+
 /// The deviance residuals of a Cox model without covariates, with Efron's rule for ties. Higher
 /// means an earlier event than expected.
 inline Vector deviance_residuals(const Survival& y) {

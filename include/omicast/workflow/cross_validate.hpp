@@ -113,8 +113,9 @@ CrossValidation judge_folds(const Y& y, const Splits& splits, std::vector<HeldOu
     result.undefined_folds += is_defined(value) ? 0 : 1;
     result.folds.push_back({splits[s], std::move(scores), value, metric.weight(tested),
                             static_cast<Index>(uses.count())});
-    for (auto j = uses.find_first(); j < uses.size(); j = uses.find_next(j))
+    for (auto j = uses.find_first(); j < uses.size(); j = uses.find_next(j)) {
       ++result.selection_frequency[j];
+    }
   }
   result.selection_frequency /= static_cast<double>(splits.size());
   result.estimate = clamped(mean_over_folds(result.folds, y.size(), metric.variance),

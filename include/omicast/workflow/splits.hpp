@@ -155,9 +155,10 @@ KFold fillable(KFold wanted, const Y& y) {
   const std::vector<Patient> patients = patients_of(y, wanted.stratify);
   const bool by_kind = wanted.stratify && !std::same_as<Y, Continuous>;
   const Index most = by_kind ? count_marked(patients) : std::ssize(patients);
-  if (most < 2)
+  if (most < 2) {
     fail("inner cross-validation", "it needs at least 2 ", by_kind ? strata_of(y).noun : "patients",
          ", and there are ", most);
+  }
   wanted.folds = std::min(wanted.folds, most);
   return wanted;
 }

@@ -86,8 +86,9 @@ class PairFold {
   /// Takes a score that `count` disjoint winners must reach from pairs that share no gene.
   void set_bar(const PairMasks& disjoint, Index count) {
     std::vector<std::int64_t> scores(std::max(std::ssize(disjoint.pairs()), 2 * count - 1));
-    for (Index k = 0; k < std::ssize(disjoint.pairs()); ++k)
+    for (Index k = 0; k < std::ssize(disjoint.pairs()); ++k) {
       scores[k] = std::abs(lead(disjoint.bits(k)));
+    }
     std::ranges::sort(scores, std::greater());
     bar_ = std::max<std::int64_t>(scores[2 * count - 2], 1);
   }
@@ -108,8 +109,9 @@ class PairFold {
     const std::int64_t least = least_overall();
     std::vector<PairCandidate> found;
     for (Index k = 0; k < std::ssize(masks.pairs()) && masks.pairs()[k].score() >= least; ++k) {
-      if (const std::int64_t own = lead(masks.bits(k)); std::abs(own) >= bar_)
+      if (const std::int64_t own = lead(masks.bits(k)); std::abs(own) >= bar_) {
         found.push_back({own, 0, masks.pairs()[k].u, masks.pairs()[k].v});
+      }
     }
     sort_best_first(found);
     const Indices places = disjoint_places(found, 2 * count - 1, ranks_->genes());
@@ -150,8 +152,9 @@ class PairFold {
     for (Index w = 0; w < std::ssize(words_); ++w) {
       const auto [start, end] = PairMasks::places_of(*ranks_, w);
       std::int64_t own = 0;
-      for (Index i = start; i < end; ++i)
+      for (Index i = start; i < end; ++i) {
         own += (u[i] - v[i]) * static_cast<std::int64_t>((words_[w].bits >> (i - start)) & 1U);
+      }
       sum += weight(words_[w].label) * own;
     }
     return std::abs(sum);

@@ -62,12 +62,14 @@ class PairRanks {
       Ranks ranks(own.cols(), count);
       Ranker ranker;
       const auto size = static_cast<std::size_t>(own.cols());
-      for (Index i = 0; i < count; ++i)
+      for (Index i = 0; i < count; ++i) {
         ranker.doubled_ranks({values.col(i).data(), size}, {ranks.col(i).data(), size});
+      }
       ranks_.middleRows(first, count) = ranks.transpose();
     });
-    for (Index j = 0; j < genes.cols(); ++j)
+    for (Index j = 0; j < genes.cols(); ++j) {
       shifts_[j] = rank_sum(j, 1) * size(0) - rank_sum(j, 0) * size(1);
+    }
   }
 
   [[nodiscard]] Index genes() const { return ranks_.cols(); }

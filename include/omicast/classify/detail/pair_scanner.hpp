@@ -190,8 +190,9 @@ class PairScanner {
       for (Index v = std::max(u + 1, other * width);
            v < std::min(ranks_.genes(), (other + 1) * width); ++v) {
         if (std::min(doubts[0][v % width], doubts[1][v % width]) > limit) continue;
-        if (const PairCandidate pair = ranks_.pair(u, v); pair.score() >= least)
+        if (const PairCandidate pair = ranks_.pair(u, v); pair.score() >= least) {
           found.push_back(pair);
+        }
       }
     }
   }

@@ -60,8 +60,9 @@ class RowParser {
     const char* first = base;
     const std::uint32_t* end = ends_.data();
     // Rows of counts take a shorter way, which others leave at once.
-    for (; column < columns && parse_short_whole(first, base + *end, values[column]); ++column)
+    for (; column < columns && parse_short_whole(first, base + *end, values[column]); ++column) {
       first = base + *end++ + 1;
+    }
     for (; column < columns; ++column) {
       const char* last = base + *end++;
       if (!parse_plain_decimal(first, last, mark, values[column])) [[unlikely]] {

@@ -54,8 +54,9 @@ inline std::uint64_t checksum_of(std::string_view bytes, const Run& run) {
     sums[k] = crc32_z(0, reinterpret_cast<const Bytef*>(part(k).data()), part(k).size());
   });
   uLong sum = 0;
-  for (Index k = 0; k < std::ssize(sums); ++k)
+  for (Index k = 0; k < std::ssize(sums); ++k) {
     sum = crc32_combine(sum, sums[k], static_cast<z_off_t>(part(k).size()));
+  }
   return sum;
 }
 

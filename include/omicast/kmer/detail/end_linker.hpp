@@ -50,8 +50,9 @@ class EndLinker {
         std::clamp(static_cast<int>(std::bit_width(open_.size() / ends_per_part)), 1, 12);
     std::vector<std::uint16_t> part_of(open_.size());
     parallel_chunks(std::ssize(open_), 1 << 17, run, [&](Index first, Index count) {
-      for (Index k = first; k < first + count; ++k)
+      for (Index k = first; k < first + count; ++k) {
         part_of[k] = static_cast<std::uint16_t>(meeting(open_[k], overlap).kmer >> (64 - bits));
+      }
     });
     std::vector<std::size_t> starts((1U << bits) + 1);
     for (const std::uint16_t part : part_of) ++starts[part];
@@ -66,8 +67,9 @@ class EndLinker {
                       std::vector<Meeting> spare;
                       for (Index part = first; part < first + count; ++part) {
                         meetings.clear();
-                        for (std::size_t k = starts[part]; k < starts[part + 1]; ++k)
+                        for (std::size_t k = starts[part]; k < starts[part + 1]; ++k) {
                           meetings.push_back(meeting(by_part[k], overlap));
+                        }
                         sort_by_kmer(meetings, spare);
                         found[part] = lone_pairs(meetings);
                       }
@@ -101,8 +103,9 @@ class EndLinker {
     Pairs pairs;
     for (auto first = sorted.begin(), end = first; first != sorted.end(); first = end) {
       while (end != sorted.end() && end->kmer == first->kmer) ++end;
-      if (end - first == 2 && first[0].side != first[1].side)
+      if (end - first == 2 && first[0].side != first[1].side) {
         pairs.emplace_back(first[0].end, first[1].end);
+      }
     }
     return pairs;
   }
@@ -114,8 +117,9 @@ class EndLinker {
     std::size_t kept = 0;
     for (Index first = 0; first < std::ssize(pairs); first += batch, rows.clear()) {
       const Index count = std::min(batch, std::ssize(pairs) - first);
-      for (const auto& [a, b] : std::span(pairs).subspan(first, count))
+      for (const auto& [a, b] : std::span(pairs).subspan(first, count)) {
         rows.insert(rows.end(), {a / 2, b / 2});
+      }
       counts_.read_rows(rows, values.data());
       for (Index k = 0; k < count; ++k) {
         if (check_(values.col(2 * k), values.col(2 * k + 1))) pairs[kept++] = pairs[first + k];
@@ -125,9 +129,10 @@ class EndLinker {
   }
 
   void join(std::vector<Pairs>& found, std::uint8_t overlap, const Run& run) {
-    if (check_)
+    if (check_) {
       parallel_for(std::ssize(found), run,
                    [&](Index part, const Run&) { keep_alike(found[part]); });
+    }
     // The order depends on the k-mers alone, and so does the place at which a cycle stays open.
     for (const auto& [a, b] : found | std::views::join) {
       const KmerEnd beyond_a = far_[a];

@@ -43,8 +43,9 @@ void sort_by_kmer(std::vector<Entry>& entries, std::vector<Entry>& spare) {
   for (std::size_t next = 1; next < entries.size(); ++next) {
     const Entry entry = entries[next];
     std::size_t place = next;
-    for (; place > 0 && entries[place - 1].kmer > entry.kmer; --place)
+    for (; place > 0 && entries[place - 1].kmer > entry.kmer; --place) {
       entries[place] = entries[place - 1];
+    }
     entries[place] = entry;
   }
 }

@@ -130,8 +130,9 @@ class NetSolver {
     Member member{.column = j, .values = sketch_.x().column(j)};
     member.mean = weights_.dot(member.values);
     member.values = (member.values.array() - member.mean) * (1 / spreads_[j]);
-    if (sketch_.x().block(j) != Features::covariate_block)
+    if (sketch_.x().block(j) != Features::covariate_block) {
       member.factor = standardize_ ? 1 : 1 / spreads_[j];
+    }
     members_.push_back(std::move(member));
     return true;
   }
@@ -317,8 +318,9 @@ class NetSolver {
   /// One number makes up for much of a stale Hessian (Barzilai and Borwein 1988).
   void learn_stiffness(const Vector& change, const Vector& fall, double share) {
     double length = 0;
-    for (const Member& member : members_)
+    for (const Member& member : members_) {
       length += std::pow(share * member.factor * (member.target - member.beta), 2);
+    }
     const double ratio = (change.dot(fall) + ridge_ * length) /
                          (change.dot(curvature_.times(change)) + factored_ridge_ * length);
     stiffness_ = ratio > 1e-3 && ratio < 1e3 ? ratio : 1;

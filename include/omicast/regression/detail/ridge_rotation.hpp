@@ -39,8 +39,9 @@ class RidgeRotation {
     const Indices covariates = sketch_.x().covariate_columns();
     Matrix given = Matrix::Zero(samples + std::ssize(covariates), std::ssize(models));
     for (Index m = 0; m < given.cols(); ++m) {
-      for (Index k = 0; k < models[m].coefficients.size(); ++k)
+      for (Index k = 0; k < models[m].coefficients.size(); ++k) {
         given(models[m].columns[k], m) = models[m].coefficients[k];
+      }
     }
     Matrix duals = ab(lower_, given.topRows(samples));
     solve_cholesky(lower_, duals);

@@ -48,8 +48,9 @@ class Sketch {
         std::max(residuals.cwiseAbs().maxCoeff() / 32'000, residuals.cwiseAbs().sum() / 8e6);
     if (probe.step == 0) return probe;
     const Eigen::ArrayXd rounded = (residuals.array() / probe.step).rint();
-    for (Index i = 0; i < rounded.size(); ++i)
+    for (Index i = 0; i < rounded.size(); ++i) {
       probe.values[i] = static_cast<std::int16_t>(rounded[i]);
+    }
     probe.error = (probe.step * rounded - residuals.array()).matrix().norm();
     return probe;
   }
@@ -97,8 +98,9 @@ class Sketch {
   /// The same under equal weights.
   [[nodiscard]] Vector spreads() const {
     Vector spreads(x_.cols());
-    for (Index j = 0; j < x_.cols(); ++j)
+    for (Index j = 0; j < x_.cols(); ++j) {
       spreads[j] = norm(j) / std::sqrt(static_cast<double>(x_.rows()));
+    }
     return spreads;
   }
 
@@ -169,8 +171,7 @@ class ProductBounds {
       const double product = exact(j, residuals, values);
       if (std::abs(product) > limit) found.push_back({j, product});
     }
-    std::ranges::stable_sort(found, std::greater(),
-                             [](const Excess& e) { return std::abs(e.product); });
+    sort_by(found, [](const Excess& e) { return -std::abs(e.product); });
     return found;
   }
 
@@ -202,8 +203,9 @@ class ProductBounds {
     const double across = length > 0 ? (residuals - along * last_).norm() : residuals.norm();
     last_ = residuals;
     Index count = 0;
-    for (Index j = 0; j < std::ssize(bounds_); ++j)
+    for (Index j = 0; j < std::ssize(bounds_); ++j) {
       bounds_[j] = along * bounds_[j] + across * reach_[j];
+    }
     for (Index j = 0; j < std::ssize(bounds_); ++j) {
       doubtful_[count] = j;
       count += bounds_[j] > limit ? 1 : 0;

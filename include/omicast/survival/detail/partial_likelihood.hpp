@@ -139,8 +139,9 @@ class PartialLikelihood final : public LogLikelihood {
     double sum = 0;
     for_each_step([&](Index s, const RiskSets::Step& step, Index /*event*/) {
       const double total = event_weights_[s] * static_cast<double>(step.events);
-      for (Index k = 0; k < step.events; ++k)
+      for (Index k = 0; k < step.events; ++k) {
         sum -= event_weights_[s] * std::log(total * (1 - gone(step, k)));
+      }
     });
     return sum;
   }
