@@ -50,7 +50,8 @@ inline support::Figure power_figure(const Search& search) {
   return support::series_plot(
       {.name = "soft-power",
        .title = "The choice of the soft power",
-       .caption = "Each network takes the lowest power whose fit is above 0.85, or else the one "
+       .caption = "Each network takes the lowest power whose fit is above 0.85 while genes still "
+                  "have a link on average, or else the one "
                   "advised for its number of samples. The key names it."},
       series, {.x_label = "Power", .y_label = "Scale-free fit (signed r2)"});
 }

@@ -132,8 +132,8 @@ struct SoftPower {
   };
 
   std::vector<Trial> trials{};
-  /// The lowest that fits well enough. If none does, the one that WGCNA's authors advise for the
-  /// number of samples.
+  /// The lowest that fits well enough at a mean degree of 1 or more. If none does, the one that
+  /// WGCNA's authors advise for the number of samples.
   int power = 0;
   bool is_scale_free = false;
 };
@@ -202,7 +202,9 @@ inline SoftPower soft_power(const Features& x, const NetworkOptions& options = {
                             static_cast<int>(std::clamp<Index>(10 - x.rows() / 10, 6, 9))};
   for (int k = 0; k < std::ssize(powers); ++k) {
     result.trials.push_back(detail::scale_free_fit(powers[k], degrees.col(k)));
-    if (!result.is_scale_free && result.trials.back().r2 > least_r2) {
+    // A network that has fallen apart fits by chance, and has no modules.
+    const SoftPower::Trial& trial = result.trials.back();
+    if (!result.is_scale_free && trial.r2 > least_r2 && trial.mean_degree >= 1) {
       result.power = powers[k];
       result.is_scale_free = true;
     }
