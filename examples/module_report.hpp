@@ -81,9 +81,10 @@ inline support::Section networks_section(const Search& search) {
   const auto& [up, down] = search.found.sides;
   support::Section section{
       "The modules",
-      concat("At a false discovery rate of ", search.recipe.fdr, ", the reference cohorts have ",
-             up.candidates.size(), " genes that are up in the positive class and ",
-             down.candidates.size(), " that are down. They form ", up.stable.size(), " and ",
+      concat("At a false discovery rate of ", search.recipe.fdr, ", ", up.significant,
+             " genes are up in the positive class and ", down.significant,
+             " down. The reference cohorts have ", up.candidates.size(), " and ",
+             down.candidates.size(), " of them, which form ", up.stable.size(), " and ",
              down.stable.size(), " stable modules.")};
   if (!search.recipe.modules.power) section.figures.push_back(power_figure(search));
   for (const int side : {0, 1}) {
@@ -114,23 +115,24 @@ inline support::Section cores_section(const Search& search, support::Results& re
     Index number = 0;
     for (const oc::StableModule& module : search.found.sides.at(side).stable) {
       const oc::Enrichment function = module.function.value_or(oc::Enrichment{.name = "none"});
+      const oc::Names core = search.genes.select(module.core).names();
       const std::string gene = module.representative != oc::Axis::absent
                                    ? search.genes.name(module.representative)
                                    : "none";
       table.rows.push_back({function.name, concat(directions.at(side), " ", ++number),
-                            concat(module.genes.size()), concat(function.shared.size()),
+                            concat(module.genes.size()), concat(module.core.size()),
                             module.function ? small_p(function.overlap) : "–", gene});
       results.details["modules"].push_back({{"direction", directions.at(side)},
                                             {"genes", module.genes.size()},
                                             {"overlap_log10_p", module.overlap.log10_p},
                                             {"gene_set", function.name},
-                                            {"core", function.shared},
+                                            {"core", core},
                                             {"representative", gene}});
       for (const std::string& name : search.genes.select(module.genes).names()) {
         members.add(name)
             .add(directions.at(side))
             .add(static_cast<double>(number))
-            .add(static_cast<double>(std::ranges::count(function.shared, name)))
+            .add(static_cast<double>(std::ranges::count(core, name)))
             .end_row();
       }
     }
@@ -172,8 +174,10 @@ inline oc::Names score_row(const oc::Variable& variable, const oc::Survival& all
   const oc::Vector scores = oc::detail::pick(variable.values, rows);
   const oc::Estimate concordance = oc::concordance(y, scores);
   const double likelihood_ratio = oc::cox_ph(scores, y).likelihood_ratio.p_value;
+  // A rival in which higher clearly means safer is given its due.
+  const double direction = concordance.upper < 0.5 ? -1 : 1;
   const oc::Difference lead =
-      is_rival ? oc::compare_concordance(y, oc::detail::pick(signature, rows), scores)
+      is_rival ? oc::compare_concordance(y, oc::detail::pick(signature, rows), direction * scores)
                : oc::Difference{};
   summary["scores"].push_back({{"name", variable.name},
                                {"samples", y.size()},
@@ -193,7 +197,8 @@ inline oc::Names score_row(const oc::Variable& variable, const oc::Survival& all
 
 /// The score alone, against each rival, and in one Cox model with the other variables.
 inline support::Section cox_section(const support::Cohort& cohort, const oc::Vector& scores,
-                                    const oc::Names& rivals, support::Json& summary) {
+                                    const oc::Names& rivals, const oc::Names& adjusted,
+                                    support::Json& summary) {
   const auto& y = std::get<oc::Survival>(cohort.y);
   const double sd = oc::standard_deviation(scores);
   std::vector<oc::Variable> together{{"Signature", scores / (sd > 0 ? sd : 1)}};
@@ -201,13 +206,16 @@ inline support::Section cox_section(const support::Cohort& cohort, const oc::Vec
       .header = {"Score", "n", "Hazard ratio", "C", "LR p", "Log-rank p", "Signature's lead"},
       .footnote =
           "Hazard ratios are for one standard deviation. C is the concordance, with a higher score "
-          "as a higher risk, and the lead is in C. LR is the likelihood-ratio test, and the "
+          "as a higher risk, and the lead is in C, with a rival turned round if it clearly runs "
+          "the other way. LR is the likelihood-ratio test, and the "
           "log-rank test splits at the median."};
   alone.rows.push_back(score_row(together.front(), y, scores, false, summary));
   for (const oc::Variable& variable : cohort.variables) {
     if (std::ranges::count(rivals, variable.name) > 0) {
       alone.rows.push_back(score_row(variable, y, scores, true, summary));
-    } else {
+    }
+    if (std::ranges::count(rivals, variable.name) == 0 ||
+        std::ranges::count(adjusted, variable.name) > 0) {
       together.push_back(variable);
     }
   }
@@ -221,6 +229,11 @@ inline support::Section cox_section(const support::Cohort& cohort, const oc::Vec
           concat("On ", support::counted(std::ssize(joint.rows), "patient"),
                  ", for one standard deviation of the signature and one unit of the others. Levels "
                  "of under five patients, and variables with many gaps, are left out.")});
+  for (const oc::Variable& variable : together) {
+    if (std::ranges::count(usable, variable.name, &oc::Variable::name) == 0) {
+      table.footnote += " So is " + variable.name + ".";
+    }
+  }
   for (const oc::Term& term : joint.fit.terms) {
     const oc::Estimate ratio = support::hazard_ratio_of(term.coefficient);
     table.rows.push_back(

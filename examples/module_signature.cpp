@@ -33,6 +33,7 @@ struct Options {
   std::string cell_types;
   oc::StableModules selector;
   oc::Names rivals;
+  oc::Names adjusted;
   bool refit = false;
   std::pair<double, double> refit_times{1, 2};
   oc::KFold folds;
@@ -95,7 +96,7 @@ void declare_flags(CLI::App& app, Options& options) {
       "Columns of rival risk scores in the validation cohorts, as A,B")
       ->delimiter(',')
       ->needs("--time");
-  add("--compare", options.study.compared, "COL",
+  add("--compare", options.adjusted, "COL",
       "Their clinical columns, for one Cox model with the score")
       ->delimiter(',')
       ->needs("--time");
@@ -107,7 +108,8 @@ void declare_flags(CLI::App& app, Options& options) {
          "It parts events before the first time from survival past the second (default: 1,2)")
       ->delimiter(',')
       ->default_str("")
-      ->needs("--refit");
+      ->needs("--refit")
+      ->needs("--time");
   support::add_validation_flags(app, options.folds, options.permutations);
   app.add_option("--out", options.out, "The folder for the results")->type_name("DIR");
   support::add_run_flags(app, options.run);
@@ -184,16 +186,39 @@ oc::Features read_reference(const std::string& file, const oc::Names& genes, Stu
   return x;
 }
 
+/// Whether their first features have the same values, in any order of the samples.
+bool are_one_cohort(const oc::Features& a, const oc::Features& b) {
+  constexpr Index compared = 20;
+  const oc::Names names =
+      a.features().select(oc::index_range(0, std::min(compared, a.cols()))).names();
+  if (a.rows() != b.rows() || !b.features().missing(names).empty()) return false;
+  const auto values = [&](const oc::Features& x) {
+    return oc::defined_values(x.select_named(names).to_matrix().reshaped());
+  };
+  return std::abs(oc::sum_of_squares(values(a)) - oc::sum_of_squares(values(b))) <=
+         1e-10 * oc::sum_of_squares(values(a));
+}
+
 void read_references(Options& options, Study& study) {
   const oc::Names genes = study.given.features().select(study.given.omics_columns()).names();
   if (options.references.size() < 2) {
     fail("--reference-expr", "give two or more cohorts in which to find modules");
   }
   for (std::string& file : options.references) {
-    if (std::ranges::count(options.references, file) > 1) {
-      fail(file, "it is given twice, and would agree with itself");
+    const oc::Features x = read_reference(file, genes, study, options.run);
+    for (const oc::Features& other : options.selector.references) {
+      if (are_one_cohort(x, other)) {
+        fail(file, "it holds the same cohort as another reference, and would agree with itself");
+      }
     }
-    options.selector.references.push_back(read_reference(file, genes, study, options.run));
+    for (const std::filesystem::path& used : options.study.files()) {
+      if (std::error_code absent; equivalent(used, file, absent)) {
+        study.notes.push_back(file +
+                              ": its patients are also judged, and helped to shape the modules; "
+                              "their outcomes did not.");
+      }
+    }
+    options.selector.references.push_back(x);
     file = oc::io::short_name(file);
   }
   options.selector.pathways = read_sets(options.pathways, genes);
@@ -257,6 +282,13 @@ support::Section refit(const oc::Names& genes, const Study& study, const Options
                        Results& results) {
   constexpr Index fewest = 5;
   const support::Cohort& first = study.validation.front();
+  if (oc::guess_scale(first.as_given) != oc::Scale::log) {
+    fail("--refit", first.name,
+         " is not on a log scale, so a formula of its values would depend on each sample's depth");
+  }
+  if (options.refit_times.first <= 0 || options.refit_times.second < options.refit_times.first) {
+    fail("--refit-times", "they must be above 0, the earlier first");
+  }
   const auto* survival = std::get_if<oc::Survival>(&first.y);
   const auto [rows, y] =
       survival != nullptr
@@ -321,8 +353,9 @@ Results discover(Study& study, const Options& options) {
     if (!std::holds_alternative<oc::Survival>(study.validation[k].y)) continue;
     const oc::Vector scores =
         results.methods.front().validation[k].value_or(support::Scored{}).scores;
-    results.sections.push_back(module_report::cox_section(
-        study.validation[k], scores, options.rivals, results.validation_details[k]));
+    results.sections.push_back(module_report::cox_section(study.validation[k], scores,
+                                                          options.rivals, options.adjusted,
+                                                          results.validation_details[k]));
   }
   if (options.refit) {
     results.sections.push_back(
@@ -338,9 +371,18 @@ void run(Options options, const support::Invocation& invocation) {
   const oc::io::OutputFolder out = support::results_folder(options.out, inputs);
   if (options.study.expr.size() > 1) fail("--expr", "modules are found in one table of genes");
   if (options.study.expr.empty()) simulate(options);
+  options.study.compared = options.adjusted;
   options.study.compared.insert(options.study.compared.end(), options.rivals.begin(),
                                 options.rivals.end());
   Study study = support::load_study(options.study, options.run);
+  for (const std::string& name : options.study.compared) {
+    const auto has_it = [&](const support::Cohort& cohort) {
+      return std::ranges::count(cohort.variables, name, &oc::Variable::name) > 0;
+    };
+    if (std::ranges::none_of(study.validation, has_it)) {
+      fail("--rivals or --compare", "no validation cohort has a column '", name, "'");
+    }
+  }
   if (!study.is_simulated && study.panel.empty()) read_references(options, study);
   const Results results = discover(study, options);
   support::publish(study, results, out, invocation);

@@ -31,7 +31,7 @@ struct GivenCohorts {
   std::array<std::string, 2> class_names{};
 };
 
-GivenCohorts read_cohorts(const StudyOptions& options, const oc::Run& run);
+GivenCohorts read_cohorts(const StudyOptions& given, const oc::Run& run);
 GivenCohorts simulate_cohorts(const StudyOptions& options, const oc::Run& run);
 
 /// Makes a stratified share of the training patients a validation cohort.

@@ -64,6 +64,9 @@ std::string in_validation(const Cohort& cohort, const oc::Estimate& estimate,
   if (is_too_small(cohort)) {
     return concat(start, decimals(estimate.value), ", but the cohort is too small to tell.");
   }
+  if (metric.chance > 0 && estimate.upper < metric.chance) {
+    return concat(start, with_interval(estimate), ", so there it runs the wrong way round.");
+  }
   return concat(start, with_interval(estimate),
                 estimate.lower > metric.chance ? "." : ", which does not beat chance.");
 }

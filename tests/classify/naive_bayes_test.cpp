@@ -78,3 +78,10 @@ TEST_CASE("Resampling evens out training samples alone", "[classify]") {
       oc::cross_validate(oc::UpSample{} | oc::Logistic{}, Matrix(10, 0), y, oc::KFold{3});
   CHECK(gap(judged.held_out_scores(), Vector::Zero(10)) < 1e-12);
 }
+
+TEST_CASE("A level that one class lacks moves naive Bayes only so far", "[classify]") {
+  const oc::Features x = oc::with_covariates(Matrix(6, 0), vec({0, 0, 0, 0, 0, 1}));
+  // The means are 0 and 1/3, and the variance is 1/6.
+  CHECK(gap(oc::NaiveBayes::fit(x, oc::Binary({0, 0, 0, 1, 1, 1}), {}).predict(x).tail(2),
+            vec({-1.0 / 3, 5.0 / 3})) < 1e-12);
+}

@@ -94,6 +94,11 @@ TEST_CASE("A k-mer table goes into a store and back without loss", "[io]") {
       folder.write("r.csv",
                    "Counts\r\n\r\n\"\";\"tag\";\"a\";\"b\"\r\n1;TTTTG;1;300\r\n2;ACGTA;70000;"
                    "0\r\n3;ccccc;0,25;5e9\r\n4;AAAAA;0;255\r\n")));
+  check_refused(
+      [&] {
+        oc::io::open_kmers(folder.write("last.tsv", "a\tb\ttag\n0.5\t1\tACGTA\n0.5\t2\tCCGTA\n"));
+      },
+      {"first column"});
   CHECK(oc::io::copy_kmers(stored, {.min_samples = 2}, {}).size() == 2);
   for (const auto& [row, message] :
        std::map<std::string, std::string>{{"ACGT\t1\t1", "line 6: 'ACGT' has 4 bases, and k is 5"},

@@ -116,9 +116,15 @@ TEST_CASE("Merging equals the rule applied to plain text", "[kmer]") {
     oc::Random random(seed);
     const oc::KmerCode code{10 + static_cast<int>(seed % 3), seed % 2 == 1};
     const std::string repeat = random_bases(random, 14);
-    const std::string genome = random_bases(random, 30) + repeat + random_bases(random, 25) +
-                               other_strand(repeat) + "GGACGCGTCC" + random_bases(random, 20) +
-                               repeat;
+    const Names parts{random_bases(random, 30),
+                      repeat,
+                      random_bases(random, 25),
+                      other_strand(repeat),
+                      "GGACGCGTCC",
+                      random_bases(random, 20),
+                      repeat};
+    std::string genome;
+    for (const std::string& part : parts) genome += part;
     const CountTable table = gappy_table(genome, code, random);
     CHECK(sequences_of(oc::merge_kmers(counts_from(table, code.stranded), {.least_overlap = 7})) ==
           merge_by_hand(table, code.k, 7, code.stranded));

@@ -81,6 +81,7 @@ TEST_CASE("Planted modules are recovered, and their score transfers to another p
             summary["refit"]["apparent"].get<double>()) < 1e-12);
 
   space.check_refuses(start, {"two or more"});
+  space.check_refuses(start + "--reference-expr ./a.tsv", {"same cohort"});
   space.check_refuses(command + "--fdr 1e-30", {"too few candidates", "--fdr"});
   space.write("other.gmt", "T cells\t\tCD3E\tCD8A\n");
   space.check_refuses(command + "--cell-types other.gmt", {"'CD3E'", "'gene001'"});

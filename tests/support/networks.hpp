@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 #include <map>
+#include <numbers>
 
 #include "support/checks.hpp"
 
@@ -16,7 +17,7 @@ class Drawer {
     for (Index k = 0; k < 4 * values.size(); ++k) {
       values(k / 4) += static_cast<double>(state_ = state_ * 48271 % 2147483647) / 2147483647;
     }
-    return std::sqrt(3) * values;
+    return std::numbers::sqrt3 * values;
   }
 
   Matrix network(Index samples = 60) {

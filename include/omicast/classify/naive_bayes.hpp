@@ -96,6 +96,13 @@ struct NaiveBayes {
         sds(j, c) = std::max(std::sqrt(squares / (sizes[c] - 1)),
                              std::sqrt(detail::least_class_variance) * overall.sd);
       }
+      // A level of a factor that one class happens to lack must not outweigh all else.
+      const bool is_level =
+          (values.array() == values.minCoeff() || values.array() == values.maxCoeff()).all();
+      if (x.block(j) == Features::covariate_block &&
+          (is_level || sds.row(j).minCoeff() < 1e-4 * overall.sd)) {
+        sds.row(j).setConstant(overall.sd);
+      }
     });
     Indices columns = index_range(0, x.cols());
     std::erase_if(columns, [&](Index j) { return sds(j, 0) == 0; });

@@ -220,8 +220,9 @@ inline KmerCounts build_kmer_store(const std::vector<SampleFiles>& samples, Coun
   std::vector lists(samples.size(), KmerList(scratch));
   // Unzipping takes one thread for each file, so samples go side by side as far as memory allows.
   Run outer = run;
-  const Index room = std::max<Index>(options.memory / memory_for_a_sample, 1);
-  outer.threads = static_cast<int>(std::min<Index>({run.threads, std::ssize(samples), room}));
+  const Index room =
+      std::clamp<Index>(options.memory / memory_for_a_sample, 1, std::ssize(samples));
+  outer.threads = static_cast<int>(std::min<Index>(run.threads, room));
   options.memory /= std::max(outer.threads, 1);
   const auto count = [&](Index s, Run own) {
     own.threads = run.threads / outer.threads;

@@ -96,6 +96,10 @@ inline KmerCounts read_kmer_table(const std::filesystem::path& path,
   TableReader table(path, detail::most_kmers);
   const Index name_column = detail::find_name_column(table);
   const Names samples(table.header().begin() + name_column + 1, table.header().end());
+  if (samples.empty()) {
+    detail::fail(table.name(),
+                 "the k-mers must stand in the first column, with the samples after them");
+  }
   const KmerCode code{detail::usual_length(table, name_column), options.stranded};
   if (table.columns() > 2 && code.encode(table.header()[name_column]) &&
       detail::is_number({samples.front()})) {

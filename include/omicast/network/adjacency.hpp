@@ -76,7 +76,8 @@ inline Similarity adjacency(const Features& x, int power, const NetworkOptions& 
       x.cols(), detail::correlation_tile, run,
       [&](Index row, Index rows, Index column, Index width) {
         const Eigen::ArrayXXd tile = detail::whole_power(
-            detail::link_bases(columns.tile(row, rows, columns, column, width), options.network),
+            detail::link_bases(columns.tile({row, rows}, columns, {column, width}),
+                               options.network),
             power);
         // Products of weaker links would be subnormal, which some processors take a hundred times
         // as long over.
@@ -184,7 +185,7 @@ inline SoftPower soft_power(const Features& x, const NetworkOptions& options = {
                       for (Index row = first; row < x.cols(); row += detail::correlation_tile) {
                         const Index rows = std::min(detail::correlation_tile, x.cols() - row);
                         Eigen::ArrayXXd bases = detail::link_bases(
-                            columns.tile(row, rows, columns, first, width), options.network);
+                            columns.tile({row, rows}, columns, {first, width}), options.network);
                         if (row == first) bases.matrix().triangularView<Eigen::Upper>().setZero();
                         Eigen::ArrayXd links(rows);
                         for (Index j = 0; j < width; ++j) {

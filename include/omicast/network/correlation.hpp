@@ -32,6 +32,12 @@ inline void check_room(std::string_view where, Index features, double bytes_for_
        " GB may be used; keep fewer features");
 }
 
+/// Consecutive columns.
+struct ColumnRange {
+  Index first = 0;
+  Index count = 0;
+};
+
 /// Columns of length 1 whose products are correlations, with 0 for a missing value.
 class UnitColumns {
  public:
@@ -59,13 +65,12 @@ class UnitColumns {
 
   /// Of some of these columns, in rows, with some of another's. Each pair uses the samples that
   /// both have. It is 0 where there are under three, or one side is constant on them.
-  [[nodiscard]] Matrix tile(Index first, Index count, const UnitColumns& other, Index other_first,
-                            Index other_count) const {
-    Matrix products =
-        atb(values_.middleCols(first, count), other.values_.middleCols(other_first, other_count));
-    if (has_gaps(first, count) || other.has_gaps(other_first, other_count)) {
-      const Sums own = sums_beside(first, count, other, other_first, other_count);
-      const Sums others = other.sums_beside(other_first, other_count, *this, first, count);
+  [[nodiscard]] Matrix tile(ColumnRange ours, const UnitColumns& other, ColumnRange theirs) const {
+    Matrix products = atb(values_.middleCols(ours.first, ours.count),
+                          other.values_.middleCols(theirs.first, theirs.count));
+    if (has_gaps(ours) || other.has_gaps(theirs)) {
+      const Sums own = sums_beside(ours, other, theirs);
+      const Sums others = other.sums_beside(theirs, *this, ours);
       const Eigen::ArrayXXd shared = own.counts.max(1);
       // The biweight's centre is the median, which is not found anew for each pair.
       const double recentre = kind_ == CorrelationKind::pearson ? 1 : 0;
@@ -94,25 +99,27 @@ class UnitColumns {
     column = distance * (1 - distance.square()).square();
   }
 
-  [[nodiscard]] bool has_gaps(Index first, Index count) const {
+  [[nodiscard]] bool has_gaps(ColumnRange range) const {
+    const auto [first, count] = range;
     return !std::all_of(gaps_.begin() + first, gaps_.begin() + first + count,
                         std::mem_fn(&Indices::empty));
   }
 
   /// Over the samples that each of the other's columns has: the whole sums, less those of its gaps.
-  [[nodiscard]] Sums sums_beside(Index first, Index count, const UnitColumns& other,
-                                 Index other_first, Index other_count) const {
+  [[nodiscard]] Sums sums_beside(ColumnRange range, const UnitColumns& other,
+                                 ColumnRange beside) const {
+    const auto [first, count] = range;
     const Eigen::ArrayXXd by_sample = values_.middleCols(first, count).transpose();
     Eigen::ArrayXXd present = Eigen::ArrayXXd::Ones(count, values_.rows());
     for (Index k = 0; k < count; ++k) {
       for (const Index i : gaps_[first + k]) present(k, i) = 0;
     }
     const auto whole = [&](const Eigen::ArrayXXd& terms) {
-      return Eigen::ArrayXd(terms.rowwise().sum()).replicate(1, other_count).eval();
+      return Eigen::ArrayXd(terms.rowwise().sum()).replicate(1, beside.count).eval();
     };
     Sums sums{whole(present), whole(by_sample), whole(by_sample.square())};
-    for (Index k = 0; k < other_count; ++k) {
-      for (const Index i : other.gaps_[other_first + k]) {
+    for (Index k = 0; k < beside.count; ++k) {
+      for (const Index i : other.gaps_[beside.first + k]) {
         sums.counts.col(k) -= present.col(i);
         sums.values.col(k) -= by_sample.col(i);
         sums.squares.col(k) -= by_sample.col(i).square();
@@ -153,7 +160,7 @@ inline Matrix correlations(const Features& x, CorrelationKind kind = Correlation
   detail::for_lower_tiles(x.cols(), detail::correlation_tile, run,
                           [&](Index row, Index rows, Index column, Index width) {
                             all.block(row, column, rows, width) =
-                                columns.tile(row, rows, columns, column, width);
+                                columns.tile({row, rows}, columns, {column, width});
                           });
   detail::mirror_lower(all);
   all.diagonal().setOnes();
@@ -168,7 +175,7 @@ inline Matrix correlations(const Features& x, const Features& others,
   const detail::UnitColumns other("correlations", others, kind, run);
   Matrix all(x.cols(), others.cols());
   parallel_chunks(x.cols(), 1024, run.quiet(), [&](Index first, Index count) {
-    all.middleRows(first, count) = own.tile(first, count, other, 0, others.cols());
+    all.middleRows(first, count) = own.tile({first, count}, other, {0, others.cols()});
   });
   return all;
 }

@@ -103,7 +103,7 @@ inline Indices prune_modules(const std::vector<Features>& cohorts, Indices label
   Matrix membership = detail::shared_membership(cohorts, labels, options, run);
   const std::vector<Indices> members = module_members(labels);
   for (Index m = 0; m < std::ssize(members); ++m) {
-    const Vector own = detail::pick<Vector>(membership.col(m), members[m]);
+    const auto own = detail::pick<Vector>(membership.col(m), members[m]);
     const bool has_core =
         3 * (own.array() > options.core_membership).count() >= options.cut.least_size;
     const bool stays =

@@ -26,12 +26,15 @@ struct StableModule {
   Overlap overlap{};
   /// The pathway, or else the cell type, that it is most enriched in, if any is enough.
   std::optional<Enrichment> function{};
+  Indices core{};
   Index representative = Axis::absent;
 };
 
 struct StableModuleSelection : Selection {
   struct Side {
-    /// Those that every reference cohort has.
+    /// How many genes pass the test.
+    Index significant = 0;
+    /// Those of them that every reference cohort has.
     Indices candidates{};
     /// Among them, for each reference cohort; none if they are too few.
     std::vector<Modules> modules{};
@@ -92,6 +95,8 @@ struct StableModules {
       std::ranges::copy_if(shared, std::back_inserter(own.candidates), [&](Index j) {
         return rates[j] < fdr && (tested.t[j] > 0) == (side == 0);
       });
+      own.significant =
+          (rates.array() < fdr && (side == 0 ? 1.0 : -1.0) * tested.t.array() > 0).count();
       find_stable(own, x, run);
       for (StableModule& module : own.stable) represent(module, x, sets, tested);
     }
@@ -173,6 +178,7 @@ struct StableModules {
     if (!module.function && !(pathways.empty() && cell_types.empty())) return;
     Indices core = module.function ? detail::pick(module.genes, genes.find(module.function->shared))
                                    : module.genes;
+    module.core = core;
     const double middle = median(defined_values(tested.mean));
     std::erase_if(core, [&](Index j) { return tested.mean[j] <= middle; });
     if (!core.empty()) {
@@ -191,7 +197,8 @@ struct StableModules {
                  " in the positive class at an FDR of ", fdr);
       if (own.modules.empty()) {
         const Vector known = defined_values(rates);
-        return concat("too few candidates: the reference cohorts have ", genes,
+        return concat("too few candidates: of the ", own.significant,
+                      " in training, every reference cohort has only ", genes,
                       ", and a module takes ", modules.cut.least_size,
                       ". The lowest FDR of any gene is ",
                       known.size() > 0 ? known.minCoeff() : undefined);
@@ -201,12 +208,10 @@ struct StableModules {
         for (const Modules& found : own.modules) {
           counts += concat(counts.empty() ? "" : " and ", found.count());
         }
-        const auto overlaps = module_overlaps(own.modules[0].labels, own.modules[1].labels);
         return concat("no stable module: the ", genes, " form ", counts,
-                      " modules in the reference cohorts, and none overlap at p below ", overlap_p,
-                      overlaps.empty() ? ""
-                                       : concat(". The best of the first two has p = ",
-                                                overlaps.front().overlap.p_value()));
+                      " modules in the reference cohorts, in their order, and none overlap in all "
+                      "of them at p below ",
+                      overlap_p);
       }
       const auto cores = std::ranges::count_if(
           own.stable, [](const StableModule& module) { return module.function.has_value(); });

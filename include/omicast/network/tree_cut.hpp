@@ -177,11 +177,25 @@ class BranchFinder {
   Indices fork_of_;
 };
 
+/// Features without a module, each alone or with those of its small, sound branch.
+inline std::vector<Indices> leftover_groups(const Indices& labels,
+                                            const std::vector<BranchFinder::Branch>& branches) {
+  Indices group_of = index_range(std::ssize(branches), std::ssize(labels));
+  for (Index b = 0; b < std::ssize(branches); ++b) {
+    for (const Index j : branches[b].is_sound ? branches[b].features : Indices()) group_of[j] = b;
+  }
+  std::vector<Indices> groups(branches.size() + labels.size());
+  for (Index j = 0; j < std::ssize(labels); ++j) {
+    if (labels[j] == 0) groups[group_of[j]].push_back(j);
+  }
+  std::erase(groups, Indices());
+  return groups;
+}
+
 /// Gives left-over features, and small sound branches as a whole, to the nearest module. `labels`
 /// are 1 more than the modules' branches.
 inline Indices with_leftovers(const Indices& labels, const BranchFinder& finder,
                               const Similarity& similarity, Leftovers rule, const Run& run) {
-  const Index size = std::ssize(labels);
   const auto& branches = finder.branches();
   Indices modules = index_range(0, std::ssize(branches));
   std::erase_if(modules, [&](Index b) { return !finder.is_module(branches[b]); });
@@ -201,15 +215,7 @@ inline Indices with_leftovers(const Indices& labels, const BranchFinder& finder,
           std::max(reach[modules[k]], distance({j}, modules[k]) * count / (count - 1));
     }
   });
-  Indices group_of = index_range(std::ssize(branches), size);
-  for (Index b = 0; b < std::ssize(branches); ++b) {
-    for (const Index j : branches[b].is_sound ? branches[b].features : Indices()) group_of[j] = b;
-  }
-  std::vector<Indices> groups(branches.size() + size);
-  for (Index j = 0; j < size; ++j) {
-    if (labels[j] == 0) groups[group_of[j]].push_back(j);
-  }
-  std::erase(groups, Indices());
+  const std::vector<Indices> groups = leftover_groups(labels, branches);
   Indices result = labels;
   parallel_for(std::ssize(groups), run, [&](Index g, const Run&) {
     std::pair<double, Index> nearest{infinity, 0};

@@ -145,7 +145,8 @@ inline ModeratedFit moderated_t(const Features& x, const Matrix& design, const V
     const double own_share = df[j] / (df[j] + prior_df);
     fit.t[j] /= std::sqrt(fit.prior_variance[j] +
                           (df[j] > 0 ? own_share * (fit.variance[j] - fit.prior_variance[j]) : 0));
-    largest = std::abs(fit.t[j]) > largest ? std::abs(fit.t[j]) : largest;
+    // In this order of arguments, an undefined t is passed over.
+    largest = std::max(largest, std::abs(fit.t[j]));
   }
   const auto total_df = [&, pooled = df.sum()](double own) {
     return std::min(own + prior_df, pooled);
