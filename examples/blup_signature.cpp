@@ -31,7 +31,7 @@ auto visit_outcome(const Visit& visit, const support::AnyOutcome& y) {
 
 struct Options {
   support::StudyOptions study;
-  oc::Names panels;
+
   std::string survival_trait = "relapse";
   std::optional<double> horizon;
   oc::KFold folds;
@@ -46,10 +46,7 @@ void declare_flags(CLI::App& app, Options& options) {
   support::add_column(app, "--trait", options.study.trait, "A continuous outcome")
       ->needs("--expr")
       ->excludes("--time");
-  app.add_option("--panel", options.panels,
-                 "A panel to set beside random ones of its size; repeatable")
-      ->type_name("FILE")
-      ->default_str("");
+  support::add_panel_flag(app, options.study);
   app.add_option("--survival-trait", options.survival_trait,
                  "What BLUP learns from survival: the paper's relapse trait, or deviance residuals")
       ->transform(CLI::IsMember({"relapse", "deviance"}, CLI::ignore_case))
@@ -194,9 +191,10 @@ Json compare_panels(const Options& options, const Study& study, const TrainingTr
                     oc::Names& findings, BlupSearch& search) {
   Json list = Json::array();
   const auto [rows, y] = trait.of(study.training);
-  for (const std::string& file : options.panels) {
+  for (std::size_t k = 0; k < study.panels.size(); ++k) {
+    const std::string& file = options.study.panels[k];
     const oc::Features x = study.training.x.select_rows(rows);
-    const oc::Indices panel = x.features().find(support::read_panel(file, x));
+    const oc::Indices panel = x.features().find(study.panels[k]);
     const double own = oc::panel_press(x, y, panel, options.run).predictability;
     const oc::Vector random =
         oc::random_panel_predictability(x, y, {.size = std::ssize(panel)}, options.run);
@@ -269,11 +267,7 @@ support::Results discover(Study& study, const Y& y, const Options& options) {
 }
 
 void run(const Options& options, const support::Invocation& invocation) {
-  std::vector<std::filesystem::path> inputs = options.study.files();
-
-  inputs.insert(inputs.end(), options.panels.begin(), options.panels.end());
-  const oc::io::OutputFolder out = support::results_folder(options.out, inputs);
-
+  const oc::io::OutputFolder out = support::results_folder(options.out, options.study.files());
   Study study = support::load_study(options.study, options.run);
   const support::Results results =
       visit_outcome([&](const auto& y) { return discover(study, y, options); }, study.training.y);

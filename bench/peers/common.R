@@ -13,8 +13,8 @@ best_of_three <- function(work, answer_of = identity) {
 }
 
 # A peer program prints its seconds, and then its answer, for every `every`th part of the job.
-time_program <- function(command, every) {
-  printed <- as.numeric(system2(command, c(arguments[2], every), stdout = TRUE))
+time_program <- function(command, every, before = NULL) {
+  printed <- as.numeric(system2(command, c(before, arguments[2], every), stdout = TRUE))
   own <- ours[seq(1, length(ours), by = every)]
   stopifnot(length(printed) == 1 + length(own))
   list(seconds = printed[1] * length(ours) / length(own), differences = abs(printed[-1] - own))

@@ -331,6 +331,26 @@ void moderated_t(const Exchange& exchange) {
 
 }  // namespace
 
+/// The answer is the predictions for new patients, which are not timed.
+template <class Recipe>
+void time_fit(const Exchange& exchange, const Recipe& recipe) {
+  const auto cohort = exchange.put_cohort(285, 15'536);
+  const auto fresh = oc::simulate_cohort({.samples = 500, .features = 15'536, .cohort = 1},
+                                         {.threads = 2, .seed = 1});
+  exchange.put("new_x", fresh.x);
+  exchange.put("new_y", fresh.trait.values());
+  oc::ModelOf<Recipe, oc::Continuous> model;
+  const auto job = [&](const oc::Run& run) {
+    model = recipe.fit(cohort.x, cohort.trait, run);
+    return oc::Features();
+  };
+  exchange.time(job, [&](const oc::Features&) { return model.predict(fresh.x); });
+}
+
+void pls(const Exchange& exchange) { time_fit(exchange, oc::Pls{.components = 10}); }
+void svr(const Exchange& exchange) { time_fit(exchange, oc::Svr{.cost = 1, .gamma = 1}); }
+void bayes_b(const Exchange& exchange) { time_fit(exchange, oc::BayesB{.chains = 1}); }
+
 int main(int argc, char** argv) try {
   const std::map<std::string, void (*)(const Exchange&)> jobs{
       {"forward-selection", forward_selection},
@@ -353,7 +373,10 @@ int main(int argc, char** argv) try {
       {"kmer-count", kmer_count},
       {"kmer-merge", kmer_merge},
       {"modules", modules},
-      {"moderated-t", moderated_t}};
+      {"moderated-t", moderated_t},
+      {"pls", pls},
+      {"svr", svr},
+      {"bayes-b", bayes_b}};
   if (argc != 3 || !jobs.contains(argv[1])) throw std::runtime_error("usage: peer-jobs JOB DIR");
   jobs.at(argv[1])(Exchange(argv[2]));
 } catch (const std::exception& error) {

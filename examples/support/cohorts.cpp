@@ -250,6 +250,7 @@ GivenCohorts read_cohorts(const StudyOptions& given, const oc::Run& run) {
   }
   cohorts.notes = std::move(notes);
   cohorts.class_names = training.class_names;
+  cohorts.clinical = training.clinical;
   return cohorts;
 }
 
@@ -262,6 +263,7 @@ void split_off(GivenCohorts& cohorts, double share, const oc::Run& run) {
   };
   const oc::Indices rows = std::visit(split, whole.y).front().test;
   cohorts.training = whole.select_rows(oc::complement(rows, whole.covariates.rows()));
+  cohorts.clinical.reset();
   cohorts.validation = {whole.select_rows(rows)};
   cohorts.validation.front().name = "held-out";
   cohorts.validation.front().is_split_off = true;

@@ -29,6 +29,7 @@ struct GivenCohorts {
   oc::io::CovariateCoding coding{};
   oc::Names notes{};
   std::array<std::string, 2> class_names{};
+  std::optional<oc::io::ClinicalTable> clinical{};
 };
 
 GivenCohorts read_cohorts(const StudyOptions& given, const oc::Run& run);

@@ -83,6 +83,21 @@ struct Axes {
 
 Figure series_plot(Figure figure, const std::vector<Series>& series, const Axes& axes);
 
+struct HeatMap {
+  oc::Names rows{};
+  oc::Names columns{};
+  oc::Matrix values{};
+  /// Values up to this one are white.
+  double chance = 0;
+};
+
+/// A table whose cells are the darker the higher their numbers are.
+Figure heat_map(Figure figure, const HeatMap& map);
+
+/// Points with their names beside them, on a logarithmic x axis.
+Figure named_points_plot(Figure figure, const oc::Names& names, const oc::Vector& x,
+                         const oc::Vector& y, const Axes& axes);
+
 /// Patients in order of score: the scores, their follow-up, and a heat map of their z-scored genes.
 Figure risk_plot(Figure figure, const oc::Vector& scores, const oc::Survival& y,
                  const oc::Features& genes, const std::string& time_label);

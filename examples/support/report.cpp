@@ -43,6 +43,7 @@ Section performance_section(const Study& study, const Results& results) {
     table.header.push_back(label_of(cohort));
   }
   for (const MethodResult& method : results.methods) {
+    if (results.ranks_methods && !table.rows.empty() && !method.is_baseline) continue;
     oc::Names row{capitalized(method.title) + (table.rows.empty() ? " (the signature)" : ""),
                   grouped(std::ssize(signature_of(study, method))),
                   decimals(method.apparent.estimate.value), with_interval(method.nested.estimate)};
@@ -95,6 +96,8 @@ std::string stability_of(Index stable, Index all, const std::string& thing) {
 }
 
 std::string formula_of(const FinalModel& model, bool logs) {
+  if (model.whole)
+    return "The score is no sum of coefficient times value; model.json holds its model. ";
   if (model.bayes) {
     return "The score is that of naive Bayes, which model.json holds. A coefficient is its slope "
            "midway between the classes. ";
@@ -121,22 +124,28 @@ Section signature_section(const Study& study, const MethodResult& method) {
   Table table{.header = {"Feature", "Coefficient", "Per standard deviation", "Chosen in folds"},
               .shown = x.cols() > shown + 5 ? shown : oc::no_limit};
   if (has_blocks) table.header.emplace_back("From");
-  for (const Index k : oc::rising_order(-effects.cwiseAbs())) {
+  for (const Index k : oc::rising_order(-(model.whole ? frequency : effects).cwiseAbs())) {
     if (std::ssize(table.rows) == most_listed) break;
     table.rows.push_back({abridged(x.features().name(k)), significant(model.coefficients[k]),
                           significant(effects[k], 2), decimals(100 * frequency[k], 0) + "%"});
     if (has_blocks) table.rows.back().push_back(block_name(study, x.block(k)));
   }
+  if (model.whole) {
+    table.header.erase(table.header.begin() + 1, table.header.begin() + 3);
+    for (oc::Names& row : table.rows) row.erase(row.begin() + 1, row.begin() + 3);
+  }
   const Index stable = (oc::detail::pick(frequency, x.omics_columns()).array() > 0.5).count();
   const bool logs =
       std::ranges::any_of(study.blocks, [](const auto& b) { return b.scale != oc::Scale::log; });
-  const std::string text =
-      concat(formula_of(model, logs), meaning_of_scores(study), " Scores above ",
-             significant(cutoff_of(study, method), 4), " are called high. ",
-             study.panel.empty() ? stability_of(stable, std::ssize(x.omics_columns()),
-                                                model.pairs > 0 ? "pair" : "feature")
-                                 : "",
-             "The strongest come first here, and signature.tsv has all of them in full precision.");
+  const std::string text = concat(
+      formula_of(model, logs), meaning_of_scores(study), " Scores above ",
+      significant(cutoff_of(study, method), 4), " are called high. ",
+      study.panel.empty() ? stability_of(stable, std::ssize(x.omics_columns()),
+                                         model.pairs > 0 ? "pair" : "feature")
+                          : "",
+      model.whole
+          ? "signature.tsv lists all its features."
+          : "The strongest come first here, and signature.tsv has all of them in full precision.");
   return {"The signature", text, {}, {table}};
 }
 
@@ -146,7 +155,8 @@ std::vector<Section> report_sections(const Study& study, const Results& results)
   const MethodResult& method = results.methods.front();
   std::vector<Section> sections{performance_section(study, results),
                                 patients_section(study, method), signature_section(study, method)};
-  sections.insert(sections.end(), results.sections.begin(), results.sections.end());
+  sections.insert(results.ranks_methods ? sections.begin() + 1 : sections.end(),
+                  results.sections.begin(), results.sections.end());
   return sections;
 }
 

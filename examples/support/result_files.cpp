@@ -200,8 +200,8 @@ Json survival_json(const oc::Survival& y, const oc::Vector& risk) {
 
 oc::io::OutputFolder results_folder(const std::string& path,
                                     const std::vector<std::filesystem::path>& inputs) {
-  oc::Names files{"summary.json", "scores.tsv",   "signature.tsv", "model.json",
-                  "report.html",  "signature.fa", "modules.tsv",   "refit.json"};
+  oc::Names files{"summary.json", "scores.tsv",  "signature.tsv", "model.json", "report.html",
+                  "signature.fa", "modules.tsv", "refit.json",    "grid.tsv",   "traits.tsv"};
   // Those of every program, since another may have written here before.
   for (const std::string& name : figure_names()) {
     files.insert(files.end(), {"figures/" + name + ".svg", "figures/" + name + ".tsv"});

@@ -87,6 +87,7 @@ oc::Features FinalModel::terms(const oc::Features& training) const {
 }
 
 oc::Fitted<oc::AnyPredictorModel> FinalModel::predictor(const oc::Features& training) const {
+  if (whole) return {*whole, training};
   const oc::Features own = training.select_columns(columns);
   if (bayes) return {{*bayes, own.cols()}, own};
   const oc::LinearModel linear{intercept, oc::index_range(0, coefficients.size()), coefficients};
@@ -317,9 +318,12 @@ oc::Names verdict(const Study& study, const Results& results) {
 void print_results(std::ostream& out, const Study& study, const Results& results) {
   out << headline(study, results).text << "\n\n";
   for (const std::string& sentence : verdict(study, results)) out << sentence << '\n';
+  int widest = 20;
+  for (const MethodResult& method : results.methods)
+    widest = std::max(widest, static_cast<int>(method.title.size()));
   const auto row = [&](const oc::Names& cells) {
-    out << std::left << std::setw(20) << cells[0] << std::right << std::setw(8) << cells[1] << "  "
-        << std::setw(26) << cells[2] << "  " << std::setw(21) << cells[3];
+    out << std::left << std::setw(widest) << cells[0] << std::right << std::setw(8) << cells[1]
+        << "  " << std::setw(26) << cells[2] << "  " << std::setw(21) << cells[3];
     for (std::size_t k = 0; k < study.validation.size(); ++k) {
       out << "  " << std::setw(std::max(9, static_cast<int>(study.validation[k].name.size())))
           << cells[4 + k];

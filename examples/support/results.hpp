@@ -38,6 +38,9 @@ struct FinalModel {
   /// If given, this makes the scores, and the coefficients only describe it.
   std::optional<oc::NaiveBayesModel> bayes{};
 
+  /// If given, this makes the scores from all training columns, and there are no coefficients.
+  std::optional<oc::AnyPredictorModel> whole{};
+
   /// A column for each coefficient.
   [[nodiscard]] oc::Features terms(const oc::Features& training) const;
   /// It needs only its own features, by name.
@@ -75,6 +78,8 @@ struct Results {
   /// More keys for `summary.json`, and for each of its validation entries.
   Json details = Json::object();
   std::vector<Json> validation_details{};
+  /// Whether the program has a figure of its own for the other methods.
+  bool ranks_methods = false;
   /// More sentences for the verdict.
   oc::Names findings{};
   /// More files, among those that `results_folder` announces.

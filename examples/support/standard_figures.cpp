@@ -79,7 +79,7 @@ Figure performance_figure(const Study& study, const Results& results) {
                     external_colour});
   }
   for (const MethodResult& other : results.methods) {
-    if (&other == &method) continue;
+    if (&other == &method || (results.ranks_methods && !other.is_baseline)) continue;
     rows.push_back(
         {capitalized(other.title) + ", cross-validated", other.nested.estimate, rival_colour});
   }
@@ -89,8 +89,9 @@ Figure performance_figure(const Study& study, const Results& results) {
        .title = "The signature's performance, measured in each way",
        .caption =
            concat("Lines are 95% intervals, and the dashed line is chance. ", other_metric(study),
-                  results.methods.size() > 1 ? " The last rows show other models on the same folds."
-                                             : "")},
+                  rows.back().colour == rival_colour
+                      ? " The last rows show other models on the same folds."
+                      : "")},
       rows, {capitalized(metric_words(metric)), metric.chance});
 }
 
@@ -123,10 +124,15 @@ std::vector<Figure> outcome_figures(const Study& study, const MethodResult& meth
 }
 
 oc::Names figure_names() {
-  oc::Names names{
-      "performance",  "forest",     "selection-path",   "top-n-curve",  "omics-blocks", "hunting",
-      "coefficients", "roc",        "precision-recall", "stability",    "features",     "subsets-1",
-      "subsets-2",    "soft-power", "network-up",       "network-down", "leave-one-out"};
+  oc::Names names{"performance",  "forest",        "selection-path",
+                  "top-n-curve",  "omics-blocks",  "hunting",
+                  "coefficients", "roc",           "precision-recall",
+                  "stability",    "features",      "subsets-1",
+                  "subsets-2",    "soft-power",    "network-up",
+                  "network-down", "leave-one-out", "ranking",
+                  "cohorts",      "time",          "panels"};
+  for (std::size_t k = 1; k <= most_cohorts_drawn; ++k)
+    names.insert(names.end(), {concat("grid-", k), concat("relapse-", k)});
   for (const std::string kind :
        {"survival", "scatter", "quartiles", "risk", "roc", "calibration", "variables",
         "multivariate", "subgroups", "nomogram", "pair-1", "pair-2"}) {

@@ -134,14 +134,19 @@ Study load_study(const StudyOptions& options, const oc::Run& run) {
       .imputes = options.impute,
       .is_simulated = options.expr.empty(),
       .coding = cohorts.coding,
+      .clinical = cohorts.clinical,
       .outcome_name = options.expr.empty() ? "years" : options.trait + options.survival.time,
       .class_names = cohorts.class_names,
       .notes = std::move(cohorts.notes)};
   if (!options.signature.empty()) study.panel = read_panel(options.signature, study.given);
   study.to_log_scale.keep = study.panel;
+  for (const std::string& file : options.panels) {
+    std::ranges::copy(study.panels.emplace_back(read_panel(file, study.given)),
+                      std::back_inserter(study.to_log_scale.keep));
+  }
   study.candidates = std::ssize(study.given.omics_columns());
 
-  const oc::Indices panel = study.given.features().find(study.panel);
+  const oc::Indices panel = study.given.features().find(study.to_log_scale.keep);
   Index first = 0;
   for (std::size_t b = 0; b < training.blocks.size(); ++b) {
     oc::io::FeatureTable& table = training.blocks[b];

@@ -27,7 +27,7 @@ namespace support {
 
 namespace oc = omicast;
 
-using AnyOutcome = std::variant<oc::Continuous, oc::Binary, oc::Survival>;
+using oc::AnyOutcome;
 
 struct GivenCohorts;
 
@@ -46,6 +46,8 @@ struct StudyOptions {
   std::string clinical;
   oc::io::SurvivalColumns survival;
   std::string trait;
+  /// Columns that are outcomes too, and so no features.
+  oc::Names other_traits;
   std::string class_column;
   std::string positive;
   bool keep_normals = false;
@@ -55,6 +57,8 @@ struct StudyOptions {
   oc::Names compared;
   oc::Names scales;
   std::string signature;
+  /// Files of panels that are set beside the results.
+  oc::Names panels;
   oc::Names validate_expr;
   oc::Names validate_clinical;
   bool shared_features = false;
@@ -67,6 +71,8 @@ struct StudyOptions {
   [[nodiscard]] bool validates_on_survival() const {
     return !class_column.empty() && !survival.time.empty();
   }
+  /// If given, the trait is no column, but follows from others. It is NaN where they are missing.
+  std::function<oc::Vector(const oc::io::ClinicalTable&)> derive_trait;
   /// Takes the place of `simulated`.
   std::function<GivenCohorts()> simulate;
   /// May make a table from a file that is none, and note how.
@@ -85,6 +91,7 @@ CLI::Option* add_column(CLI::App& app, const std::string& flag, std::string& tar
 void add_study_flags(CLI::App& app, StudyOptions& options);
 void add_survival_flags(CLI::App& app, StudyOptions& options);
 void add_class_flags(CLI::App& app, StudyOptions& options);
+void add_panel_flag(CLI::App& app, StudyOptions& options);
 void add_validation_flags(CLI::App& app, oc::KFold& folds, oc::Index& permutations);
 
 struct Cohort {
@@ -116,8 +123,12 @@ struct Study {
 
   std::vector<oc::io::TableScale> blocks{};
   oc::io::CovariateCoding coding{};
+  /// The rows of the training samples, if they were read and none were set aside.
+  std::optional<oc::io::ClinicalTable> clinical{};
   /// The features of --signature.
   oc::Names panel{};
+  /// Those of each --panel.
+  std::vector<oc::Names> panels{};
   /// The heading of the trait or of the time.
   std::string outcome_name{};
   std::array<std::string, 2> class_names{};

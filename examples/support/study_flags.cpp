@@ -21,14 +21,15 @@ CLI::Option* add_file(CLI::App& app, const std::string& flag, Target& target,
 
 std::vector<std::filesystem::path> StudyOptions::files() const {
   std::vector<std::filesystem::path> all{clinical, signature};
-  for (const oc::Names* names : {&expr, &validate_expr, &validate_clinical}) {
+  for (const oc::Names* names : {&expr, &panels, &validate_expr, &validate_clinical}) {
     all.insert(all.end(), names->begin(), names->end());
   }
   return all;
 }
 
 oc::Names StudyOptions::columns() const {
-  oc::Names names{survival.time, survival.event, survival.last_contact, trait, class_column};
+  oc::Names names{survival.time, survival.event, survival.last_contact, derive_trait ? "" : trait,
+                  class_column};
   names.insert(names.end(), covariates.begin(), covariates.end());
   std::erase(names, "");
   return names;
@@ -99,6 +100,11 @@ void add_class_flags(CLI::App& app, StudyOptions& options) {
   app.add_flag("--keep-normals", options.keep_normals,
                "Keep samples whose TCGA barcodes say normal tissue")
       ->needs(label);
+}
+
+void add_panel_flag(CLI::App& app, StudyOptions& options) {
+  add_file(app, "--panel", options.panels,
+           "A panel to set beside random ones of its size; repeatable");
 }
 
 void add_validation_flags(CLI::App& app, oc::KFold& folds, oc::Index& permutations) {

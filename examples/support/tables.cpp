@@ -56,6 +56,18 @@ void read_classes(Tables& tables, const StudyOptions& options, oc::Names& notes)
   }
 }
 
+void derive_trait(Tables& tables, const StudyOptions& options, oc::Names& notes) {
+  tables.value = options.derive_trait(tables.clinical);
+  oc::Indices missing = oc::index_range(0, tables.value.size());
+  std::erase_if(missing, [&](Index i) { return oc::is_defined(tables.value[i]); });
+  if (missing.empty()) return;
+  if (std::ssize(missing) == tables.value.size())
+    fail(tables.clinical.file(), "no sample has all that ", options.trait, " follows from");
+  notes.push_back(oc::detail::missing_note(tables.clinical, options.trait,
+                                           tables.samples().select(missing).names()));
+  tables.keep_rows(oc::complement(missing, tables.value.size()));
+}
+
 bool speaks_of_follow_up(const std::string& heading) {
   return std::ranges::any_of(oc::io::words_of(heading), [](const std::string& word) {
     return word.ends_with("time") || word.find("follow") != std::string::npos ||
@@ -74,6 +86,7 @@ void leave_out_clinical_columns(Tables& tables, const StudyOptions& options, oc:
   oc::Indices used;
   oc::Names names = options.columns();
   names.insert(names.end(), options.compared.begin(), options.compared.end());
+  names.insert(names.end(), options.other_traits.begin(), options.other_traits.end());
   for (const std::string& name : names) {
     for (const Index column : clinical.columns_named(name)) used.push_back(column);
   }
@@ -132,6 +145,8 @@ Tables read_tables(const oc::Names& files, const std::string& clinical_file, con
     read_classes(tables, options, notes);
   } else if (options.trait.empty()) {
     read_survival(tables, options, notes);
+  } else if (options.derive_trait) {
+    derive_trait(tables, options, notes);
   } else {
     keep_complete_rows(tables, options.trait, notes);
     tables.value = tables.clinical.numbers(clinical.column(options.trait));

@@ -2,10 +2,16 @@
 
 // The whole library except `io/`, which needs zlib and nlohmann/json.
 #include <omicast/catalog/conformance.hpp>
+#include <omicast/catalog/library_recipes.hpp>
+#include <omicast/catalog/linear_form.hpp>
+#include <omicast/catalog/options.hpp>
+#include <omicast/catalog/recipe_book.hpp>
+#include <omicast/catalog/standard_methods.hpp>
 #include <omicast/classify/bayes_f1.hpp>
 #include <omicast/classify/naive_bayes.hpp>
 #include <omicast/classify/top_pairs.hpp>
 #include <omicast/core/allowed_threads.hpp>
+#include <omicast/core/cluster.hpp>
 #include <omicast/core/columns.hpp>
 #include <omicast/core/features.hpp>
 #include <omicast/core/outcome.hpp>
@@ -15,6 +21,7 @@
 #include <omicast/kmer/contigs.hpp>
 #include <omicast/kmer/count.hpp>
 #include <omicast/kmer/look_up.hpp>
+#include <omicast/mixed/block_blup.hpp>
 #include <omicast/mixed/blup.hpp>
 #include <omicast/mixed/forward_selection.hpp>
 #include <omicast/mixed/kernel.hpp>
@@ -34,10 +41,14 @@
 #include <omicast/preprocess/resample.hpp>
 #include <omicast/preprocess/scale_check.hpp>
 #include <omicast/preprocess/standardize.hpp>
+#include <omicast/regression/bayes_b.hpp>
 #include <omicast/regression/elastic_net.hpp>
+#include <omicast/regression/kernel_machine.hpp>
 #include <omicast/regression/logistic.hpp>
 #include <omicast/regression/net_path.hpp>
+#include <omicast/regression/pls.hpp>
 #include <omicast/regression/stability.hpp>
+#include <omicast/regression/svr.hpp>
 #include <omicast/screen/correlation.hpp>
 #include <omicast/screen/cox_screen.hpp>
 #include <omicast/screen/log_rank_screen.hpp>
@@ -50,6 +61,7 @@
 #include <omicast/simulate/modules.hpp>
 #include <omicast/simulate/reads.hpp>
 #include <omicast/stats/censoring.hpp>
+#include <omicast/stats/chains.hpp>
 #include <omicast/stats/concordance.hpp>
 #include <omicast/stats/descriptive.hpp>
 #include <omicast/stats/distributions.hpp>
@@ -68,10 +80,13 @@
 #include <omicast/survival/forest.hpp>
 #include <omicast/survival/forest_importance.hpp>
 #include <omicast/survival/nomogram.hpp>
+#include <omicast/survival/prostate_nomogram.hpp>
 #include <omicast/survival/risk_groups.hpp>
 #include <omicast/survival/traits.hpp>
 #include <omicast/survival/variable_hunting.hpp>
 #include <omicast/workflow/any.hpp>
+#include <omicast/workflow/choose.hpp>
+#include <omicast/workflow/compare.hpp>
 #include <omicast/workflow/cross_validate.hpp>
 #include <omicast/workflow/fit.hpp>
 #include <omicast/workflow/held_out.hpp>
@@ -85,3 +100,4 @@
 #include <omicast/workflow/step.hpp>
 #include <omicast/workflow/tune.hpp>
 #include <omicast/workflow/tune_after.hpp>
+#include <omicast/workflow/weighted_sum.hpp>

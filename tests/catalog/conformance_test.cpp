@@ -140,6 +140,21 @@ TEST_CASE("Every step for classes and penalties conforms", "[catalog]") {
   CHECK(conformance_failures<Binary>(oc::k_top_pairs(3, {3})) == none);
 }
 
+TEST_CASE("Every method of a comparison conforms", "[catalog]") {
+  using oc::conformance_failures;
+  using oc::Continuous;
+  const Names none;
+  CHECK(conformance_failures<Continuous>(oc::Pls{}) == none);
+  CHECK(conformance_failures<Continuous>(oc::Svr{}) == none);
+  CHECK(conformance_failures<Continuous>(
+            oc::Svr{.kernel = oc::KernelKind::polynomial, .cost = 1}) == none);
+  CHECK(conformance_failures<Continuous>(oc::BayesB{.sweeps = 60, .burn_in = 20}) == none);
+  CHECK(conformance_failures<Continuous>(oc::BlockBlup{}) == none);
+  CHECK(conformance_failures<Continuous>(oc::RandomPanel{4}) == none);
+  CHECK(conformance_failures<oc::Binary>(oc::Choose<oc::Binary>{
+            {{"pls", oc::ClassAsTrait{} | oc::Pls{2}}, {"bayes", oc::NaiveBayes{}}}}) == none);
+}
+
 TEST_CASE("The conformance suite catches each kind of fault", "[catalog]") {
   using X = const oc::Features&;
   using R = const oc::Run&;

@@ -21,6 +21,19 @@ TEST_CASE("Normal draws have the right moments, and tasks are independent", "[co
   }
 }
 
+TEST_CASE("Gamma draws and batches of uniforms have the right moments", "[core]") {
+  oc::Random random(1);
+  Vector gammas(40'000);
+  for (double& value : gammas) value = random.gamma(3);
+  CHECK(gap(vec({gammas.mean(), oc::standard_deviation(gammas)}), vec({3, std::sqrt(3)})) < 0.015);
+  Eigen::VectorXf batch(40'000);
+  random.fill_uniform(batch.data(), batch.size());
+  const Vector uniforms = batch.cast<double>();
+  CHECK(gap(vec({uniforms.mean(), oc::standard_deviation(uniforms),
+                 oc::correlation(uniforms.head(20'000), uniforms.tail(20'000))}),
+            vec({0.5, std::sqrt(1.0 / 12), 0})) < 0.015);
+}
+
 TEST_CASE("All permutations are equally likely", "[core]") {
   oc::Random random(5);
   std::map<Indices, int> counts;

@@ -44,6 +44,10 @@ TEST_CASE("Files of format version 1 still open and score", "[io]") {
   CHECK(oc::io::load_model(kept_models / "version-1-trees.json")
             .predict(Matrix{{9, 0, 0.5}, {2, 0, 1}, {3, 0, 1}}) == vec({6, 11, 21}));
 
+  // The sample scales to (1, 1), and the support vectors are (1, 0) and (0, 2).
+  CHECK(gap(oc::io::load_model(kept_models / "version-1-machines.json").predict(Matrix{{3, 1}}),
+            vec({3 + (1 + 2 * std::exp(-0.5) - std::exp(-1)) + 0.5 * (1 + 2 * 4 - 9)})) < 1e-12);
+
   // The pair's indicator is 1, 0.5 and 0, and adds 4 for each unit above one half.
   CHECK(gap(oc::io::load_model(kept_models / "version-1-pairs.json")
                 .predict(Matrix{{2, 1}, {3, 3}, {0, 1}}),

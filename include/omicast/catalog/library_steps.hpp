@@ -8,6 +8,7 @@
 #include <omicast/preprocess/log.hpp>
 #include <omicast/preprocess/per_million.hpp>
 #include <omicast/preprocess/standardize.hpp>
+#include <omicast/regression/kernel_machine.hpp>
 #include <omicast/survival/trees.hpp>
 #include <omicast/workflow/linear_model.hpp>
 #include <omicast/workflow/selection.hpp>
@@ -29,7 +30,8 @@ inline StepTypes library_steps() {
       .add<LinearModel>("linear")
       .add<NaiveBayesModel>("naive_bayes")
       .add<TreeEnsemble>("trees")
-      .add<KernelScores>("kernel_scores");
+      .add<KernelScores>("kernel_scores")
+      .add<KernelMachine>("kernel_machine");
 }
 
 }  // namespace omicast

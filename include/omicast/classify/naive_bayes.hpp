@@ -45,9 +45,7 @@ struct NaiveBayesModel {
     return scores;
   }
 
-  [[nodiscard]] Vector probabilities(const Features& x) const {
-    return (1 + (-predict(x).array()).exp()).inverse();
-  }
+  [[nodiscard]] Vector probabilities(const Features& x) const { return logistic(predict(x)); }
 
   /// How fast the score rises with each of its columns, midway between the classes' means.
   [[nodiscard]] Vector slopes() const {

@@ -46,7 +46,10 @@ class StridedColumns final : public ColumnSource {
     if (!offsets_.empty()) {
       for (Index i = 0; i < size; ++i) values[i] = in[offsets_[i]];
     } else if (row_stride_ == 1) {
-      std::copy_n(in, size, values);
+      // Not std::copy: at a column's length, memmove turns to a string instruction that is far
+      // slower.
+      out = Eigen::Map<const Eigen::Matrix<Scalar, Eigen::Dynamic, 1>>(in, size)
+                .template cast<double>();
     } else {
       for (Index i = 0; i < size; ++i) values[i] = in[i * row_stride_];
     }

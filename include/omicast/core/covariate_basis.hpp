@@ -2,6 +2,7 @@
 
 #include <omicast/core/columns.hpp>
 #include <omicast/core/features.hpp>
+#include <omicast/core/linalg.hpp>
 #include <omicast/core/types.hpp>
 #include <string_view>
 #include <vector>
@@ -45,6 +46,11 @@ class CovariateBasis {
 
   /// basis() = [1, covariates] * to_effects(). Rows of covariates that were left out are zero.
   [[nodiscard]] const Matrix& to_effects() const { return to_effects_; }
+
+  /// The least-squares intercept, and then each covariate's coefficient.
+  [[nodiscard]] Vector effects(const Vector& values) const {
+    return ab(to_effects_, atb(basis_, values));
+  }
 
   /// Removes from centred columns what the covariates explain.
   void adjust_centered(Eigen::Ref<Matrix> columns) const {

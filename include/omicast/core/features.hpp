@@ -184,6 +184,13 @@ class Features {
   /// The omics block of a column: 0 unless set, or `covariate_block`.
   [[nodiscard]] int block(Index column) const { return blocks_ ? (*blocks_)[column] : 0; }
 
+  [[nodiscard]] Features with_blocks(std::vector<int> blocks) const {
+    detail::check_size("Features::with_blocks", "blocks", std::ssize(blocks), cols());
+    Features marked = *this;
+    marked.blocks_ = std::make_shared<const std::vector<int>>(std::move(blocks));
+    return marked;
+  }
+
   [[nodiscard]] Features as_block(int block) const {
     return with_blocks(std::vector<int>(cols(), block));
   }
@@ -239,12 +246,6 @@ class Features {
   [[nodiscard]] ColumnSource::Pointer picked(const Indices& columns) const {
     return std::make_shared<detail::PickedColumns>(source_,
                                                    std::make_shared<const Indices>(columns));
-  }
-
-  [[nodiscard]] Features with_blocks(std::vector<int> blocks) const {
-    Features marked = *this;
-    marked.blocks_ = std::make_shared<const std::vector<int>>(std::move(blocks));
-    return marked;
   }
 
   ColumnSource::Pointer source_;

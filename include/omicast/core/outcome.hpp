@@ -12,6 +12,7 @@
 #include <span>
 #include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 namespace omicast {
@@ -215,6 +216,8 @@ class Survival : public detail::Grouped<Survival> {
   Vector event_;
   Indices order_;
 };
+
+using AnyOutcome = std::variant<Continuous, Binary, Survival>;
 
 template <class Y>
 concept Outcome =

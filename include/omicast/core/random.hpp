@@ -47,6 +47,31 @@ class Random {
     return radius * std::cos(angle);
   }
 
+  /// With a scale of 1 and a shape of at least 1 (Marsaglia and Tsang 2000).
+  double gamma(double shape) {
+    detail::check_between("Random::gamma", "shape", shape, 1, 1e300);
+    const double d = shape - 1.0 / 3;
+    while (true) {
+      const double z = normal();
+      const double v = std::pow(1 + z / std::sqrt(9 * d), 3);
+      if (v > 0 && std::log(uniform()) < z * z / 2 + d - d * v + d * std::log(v)) return d * v;
+    }
+  }
+
+  /// Fills an even number of floats from the open interval (0, 1), in a loop that vectorises.
+  void fill_uniform(float* values, Index count) {
+    const std::uint64_t start =
+        std::exchange(state_, state_ + increment * static_cast<std::uint64_t>(count / 2));
+    const auto to_float = [](std::uint64_t bits) {
+      return (static_cast<float>(static_cast<std::int32_t>(bits & 0x7FFFFFU)) + 0.5F) * 0x1p-23F;
+    };
+    for (Index k = 0; k < count / 2; ++k) {
+      const std::uint64_t both = scramble(start + increment * static_cast<std::uint64_t>(k + 1));
+      values[k] = to_float(both);
+      values[count / 2 + k] = to_float(both >> 32U);
+    }
+  }
+
   Matrix normals(Index rows, Index columns) {
     Matrix values(rows, columns);
     for (Index i = 0; i < values.size(); ++i) values(i) = normal();

@@ -2,12 +2,15 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <omicast/core/error.hpp>
 #include <omicast/core/random.hpp>
 #include <omicast/core/types.hpp>
 #include <string_view>
 
 namespace omicast {
+
+class Cluster;
 
 struct Progress {
   /// What is being counted: "folds", "features", "permutations" and so on.
@@ -30,6 +33,8 @@ struct Run {
   std::function<bool()> cancelled{};
   /// Replaces the library's own threads, say with a host's pool.
   Executor executor{};
+  /// Spreads folds, permutations, methods and streamed features over several processes.
+  std::shared_ptr<Cluster> cluster{};
 
   /// The same run with a seed of its own, for one of several tasks.
   [[nodiscard]] Run for_task(std::uint64_t task) const {

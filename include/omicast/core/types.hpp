@@ -25,6 +25,9 @@ inline constexpr Index no_limit = std::numeric_limits<Index>::max();
 
 inline bool is_defined(double value) { return !std::isnan(value); }
 
+/// The probabilities that go with log odds.
+inline Vector logistic(const Vector& log_odds) { return (1 + (-log_odds.array()).exp()).inverse(); }
+
 /// The indices first, first + 1, ..., first + count - 1.
 inline Indices index_range(Index first, Index count) {
   Indices indices(count);

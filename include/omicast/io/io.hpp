@@ -15,6 +15,7 @@
 #include <omicast/io/model_file.hpp>
 #include <omicast/io/name_lists.hpp>
 #include <omicast/io/output_folder.hpp>
+#include <omicast/io/prostate_traits.hpp>
 #include <omicast/io/score_cohort.hpp>
 #include <omicast/io/scoring_model.hpp>
 #include <omicast/io/sequences.hpp>

@@ -43,6 +43,16 @@ inline std::string checksum_of(const Fields& fields) {
   return concat(std::hex, std::setw(8), std::setfill('0'), crc_of(fields));
 }
 
+inline Fitted<AnyPredictorModel> plain_predictor(const Fields& fields, const StepTypes& types) {
+  const auto normalizes = [](const Fields& table) { return table.has("normalization"); };
+  if (fields.has("tables") && std::ranges::any_of(fields.parts("tables"), normalizes)) {
+    throw InputError(
+        "it normalises its tables before it scores them; use load_scoring_model, or the program "
+        "score-cohort");
+  }
+  return types.load_predictor(fields);
+}
+
 /// Runs `load`, and names the file in its errors.
 template <class Load>
 auto in_model_file(std::string_view file, const Load& load) {
@@ -117,14 +127,8 @@ void save_model(const std::filesystem::path& path, const Fitted<Model>& model) {
 inline Fitted<AnyPredictorModel> load_model(const std::filesystem::path& path,
                                             const StepTypes& types = library_steps()) {
   const Fields fields = read_model_file(path);
-  return detail::in_model_file(path.string(), [&] {
-    if (fields.has("tables") &&
-        std::ranges::any_of(fields.parts("tables"),
-                            [](const Fields& table) { return table.has("normalization"); })) {
-      throw InputError("it normalises its tables before it scores them; use load_scoring_model");
-    }
-    return types.load_predictor(fields);
-  });
+  return detail::in_model_file(path.string(),
+                               [&] { return detail::plain_predictor(fields, types); });
 }
 
 inline Fitted<AnyTransformerModel> load_transformer(const std::filesystem::path& path,

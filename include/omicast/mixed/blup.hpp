@@ -13,6 +13,14 @@ struct BlupModel : LinearModel {
   VarianceComponents variance{};
   /// Omics columns that were constant in training.
   Index constant_columns = 0;
+
+  [[nodiscard]] Fields details() const {
+    return Fields()
+        .set("va", variance.va)
+        .set("ve", variance.ve)
+        .set("heritability", variance.heritability)
+        .set("at_boundary", variance.boundary != Boundary::none ? 1 : 0);
+  }
 };
 
 /// The fit as one effect for each feature, per unit of that feature. Z-scoring leaves constant
@@ -27,7 +35,7 @@ inline BlupModel linear_blup(const MixedModel& mixed, const MixedFit& fit, const
     effects[j] = fit.lambda * mixed.weight(j) * sum;
   });
 
-  const LinearModel fixed = detail::fixed_part(x, fit);
+  const LinearModel fixed = detail::fixed_part(x, fit.fixed_effects);
   BlupModel model{{.intercept = fixed.intercept}, fit};
   Indices kept;
   for (Index j = 0; j < effects.size(); ++j) {

@@ -68,6 +68,28 @@ inline void check_kernel_size(std::string_view where, Index samples) {
   fail("Kernel", "it has a negative eigenvalue; it must be positive semi-definite");
 }
 
+inline Matrix gaussian_of(Matrix products, const Vector& row_squares, const Vector& column_squares,
+                          double gamma) {
+  check_positive("gaussian_kernel", "gamma", gamma);
+  for (Index j = 0; j < products.cols(); ++j) {
+    products.col(j) =
+        (-gamma * (row_squares.array() + column_squares[j] - 2 * products.col(j).array()).max(0.0))
+            .exp();
+  }
+  return products;
+}
+
+inline Matrix polynomial_of(Matrix products, int degree, double offset) {
+  check_between("polynomial_kernel", "degree", degree, 1, 100);
+  check_between("polynomial_kernel", "offset", offset, 0, infinity);
+  for (Index j = 0; j < products.cols(); ++j) {
+    const Eigen::ArrayXd base = products.col(j).array() + offset;
+    products.col(j) = base;
+    for (int power = 1; power < degree; ++power) products.col(j).array() *= base;
+  }
+  return products;
+}
+
 /// The lower triangle of Z Z' over some columns of `x`, a cache-sized panel at a time.
 inline Matrix partial_gram(std::string_view where, const Features& x, Index first, Index count,
                            Scaling scaling, const Run& run, Moments* moments = nullptr) {
@@ -122,22 +144,13 @@ inline Kernel linear_kernel(const Features& x, Scaling scaling = Scaling::z_scor
 /// exp(-gamma * squared distance), with the distances that a linear kernel implies. Those of
 /// `linear_kernel` average 2.
 inline Kernel gaussian_kernel(const Kernel& linear, double gamma = 0.5) {
-  detail::check_positive("gaussian_kernel", "gamma", gamma);
-  const Vector lengths = linear.matrix().diagonal();
-  Matrix values = -2 * linear.matrix();
-  for (Index j = 0; j < values.cols(); ++j) {
-    values.col(j) = (-gamma * (values.col(j).array() + (lengths.array() + lengths[j]))).exp();
-  }
-  return Kernel(std::move(values));
+  const Vector squares = linear.matrix().diagonal();
+  return Kernel(detail::gaussian_of(linear.matrix(), squares, squares, gamma));
 }
 
 /// (linear + offset) to the power `degree`.
 inline Kernel polynomial_kernel(const Kernel& linear, int degree = 2, double offset = 1) {
-  detail::check_between("polynomial_kernel", "degree", degree, 1, 100);
-  detail::check_between("polynomial_kernel", "offset", offset, 0, infinity);
-  Matrix values = Matrix::Ones(linear.size(), linear.size());
-  for (int power = 0; power < degree; ++power) values.array() *= linear.matrix().array() + offset;
-  return Kernel(std::move(values));
+  return Kernel(detail::polynomial_of(linear.matrix(), degree, offset));
 }
 
 }  // namespace omicast

@@ -14,17 +14,6 @@ inline Features kernel_samples(const Kernel& kernel) {
   return Vector(Vector::LinSpaced(kernel.size(), 0, static_cast<double>(kernel.size() - 1)));
 }
 
-namespace detail {
-
-/// X b as a model of the covariate columns of `x`.
-inline LinearModel fixed_part(const Features& x, const MixedFit& fit) {
-  return {.intercept = fit.fixed_effects[0],
-          .columns = x.covariate_columns(),
-          .coefficients = fit.fixed_effects.tail(fit.fixed_effects.size() - 1)};
-}
-
-}  // namespace detail
-
 struct KernelBlupModel : KernelScores {
   MixedFit fit;
 };
@@ -46,7 +35,8 @@ struct KernelBlup {
     for (Index i = 0; i < x.rows(); ++i) {
       weights[rows[i]] += estimates.lambda * estimates.weights[i];
     }
-    KernelScores scores{detail::ab(kernel.matrix(), weights), detail::fixed_part(x, estimates)};
+    KernelScores scores{detail::ab(kernel.matrix(), weights),
+                        detail::fixed_part(x, estimates.fixed_effects)};
     return {std::move(scores), std::move(estimates)};
   }
 };

@@ -100,8 +100,7 @@ inline MixedFit reml(const MixedModel& model, Likelihood kind = Likelihood::reml
   fit.log_likelihood = -(best.value + df + df * std::log(2 * std::numbers::pi / df)) / 2;
   fit.boundary = detail::boundary_at(best.at);
   fit.random_effects = fit.lambda * model.kernel_times(fit.weights);
-  fit.fixed_effects = detail::ab(y.fixed().to_effects(),
-                                 detail::atb(y.fixed().basis(), y.values() - fit.random_effects));
+  fit.fixed_effects = y.fixed().effects(y.values() - fit.random_effects);
   return fit;
 }
 

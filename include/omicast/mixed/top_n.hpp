@@ -32,6 +32,10 @@ inline TopNCurve top_n_curve(const Features& x, const Continuous& y, Index max_f
 
 struct TopNSelection : Selection {
   TopNCurve curve{};
+
+  [[nodiscard]] Fields details() const {
+    return Fields().set("predictability", curve.predictability).set("lambda", curve.lambda);
+  }
 };
 
 /// Selects the top features up to the peak of `top_n_curve`. Follow it with `Blup`.

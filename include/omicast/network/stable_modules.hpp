@@ -238,11 +238,11 @@ struct StableModules {
                       splits, run.serial().quiet());
       result.brier[k] = 0;
       for (std::size_t s = 0; s < splits.size(); ++s) {
-        result.brier[k] += (detail::pick(y.labels(), splits[s].test).array() -
-                            (1 + (-folds[s].scores.array()).exp()).inverse())
-                               .square()
-                               .sum() /
-                           static_cast<double>(y.size());
+        result.brier[k] +=
+            (detail::pick(y.labels(), splits[s].test).array() - logistic(folds[s].scores).array())
+                .square()
+                .sum() /
+            static_cast<double>(y.size());
       }
     }
     genes.resize(2 * (rising_order(result.brier).front() + 1));

@@ -46,4 +46,12 @@ struct DownSample {
   }
 };
 
+/// Trains later steps on the labels as a trait of 0 and 1, so that regression methods can learn
+/// classes. Their scores then rank patients, but are not log odds.
+struct ClassAsTrait {
+  [[nodiscard]] static TrainingSet<Continuous> training_set(const Binary& y, const Run& /*run*/) {
+    return {index_range(0, y.size()), Continuous(y.labels())};
+  }
+};
+
 }  // namespace omicast

@@ -50,9 +50,7 @@ std::function<double(const Vector& scores)> held_out_error(const NetProblem& pro
   if constexpr (std::same_as<Y, Binary>) {
     if (error == NetError::squared) {
       return [&y, held_out](const Vector& scores) {
-        return 2 * held_out.dot((y.labels().array() - (1 + (-scores.array()).exp()).inverse())
-                                    .square()
-                                    .matrix());
+        return 2 * held_out.dot((y.labels() - logistic(scores)).cwiseAbs2());
       };
     }
   }
@@ -115,6 +113,13 @@ struct NetModel : LinearModel {
   double penalty = undefined;
   bool converged = true;
   bool is_separated = false;
+
+  [[nodiscard]] Fields details() const {
+    return Fields()
+        .set("penalty", penalty)
+        .set("converged", converged ? 1 : 0)
+        .set("is_separated", is_separated ? 1 : 0);
+  }
 };
 
 /// The lasso, ridge or a mix, for any outcome. See `NetOptions` for the problem that it solves.

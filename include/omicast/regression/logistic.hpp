@@ -26,9 +26,14 @@ struct LogisticModel : LinearModel {
   bool used_firth = false;
   bool converged = false;
 
-  [[nodiscard]] Vector probabilities(const Features& x) const {
-    return (1 + (-predict(x).array()).exp()).inverse();
+  [[nodiscard]] Fields details() const {
+    return Fields()
+        .set("converged", converged ? 1 : 0)
+        .set("is_separated", is_separated ? 1 : 0)
+        .set("used_firth", used_firth ? 1 : 0);
   }
+
+  [[nodiscard]] Vector probabilities(const Features& x) const { return logistic(predict(x)); }
 };
 
 struct LogisticOptions {
@@ -82,7 +87,7 @@ class LogisticLikelihood final : public LogLikelihood {
                                         .rowwise()
                                         .sum()
                                         .cwiseProduct(loss_.curvature(scores).diagonal);
-    const Vector pull = leverage * (0.5 - (1 + (-scores.array()).exp()).inverse());
+    const Vector pull = leverage * (0.5 - logistic(scores).array());
     return z_.transpose() * pull;
   }
 

@@ -19,6 +19,10 @@ struct StableSet : Selection {
   double threshold = undefined;
   /// With `BoundedStability`, at most how many of the kept features are expected to be noise.
   double false_selections = undefined;
+
+  [[nodiscard]] Fields details() const {
+    return Fields().set("frequency", frequency).set("threshold", threshold);
+  }
 };
 
 /// Selects the first features to enter the elastic net's path.

@@ -37,6 +37,8 @@ struct Screening : Selection {
   Vector scores{};
   /// The omics columns without a score, such as constant ones.
   Index skipped = 0;
+
+  [[nodiscard]] Fields details() const { return Fields().set("scores", scores); }
 };
 
 /// Keeps the features that score best one at a time.

@@ -18,6 +18,10 @@ struct Discoveries : Selection {
   Vector p_values{};
   /// By `benjamini_hochberg`.
   Vector fdr{};
+
+  [[nodiscard]] Fields details() const {
+    return Fields().set("p_values", p_values).set("fdr", fdr);
+  }
 };
 
 /// Keeps the features that a test finds below a false discovery rate, best first. That may be none.

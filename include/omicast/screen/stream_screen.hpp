@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <omicast/core/cluster.hpp>
 #include <omicast/screen/screen.hpp>
 #include <omicast/workflow/splits.hpp>
 #include <utility>
@@ -14,13 +15,19 @@ namespace detail {
 /// The best few of many columns, in memory for a few. Ties go to the earlier column.
 class Leaders {
  public:
-  explicit Leaders(Index most) : most_(most) {}
+  explicit Leaders(Index most = 0) : most_(most) {}
 
   void offer(Index column, double score) {
     if (!is_defined(score) || score < bar_) return;
     entries_.emplace_back(-score, column);
     if (std::ssize(entries_) / 2 > most_) trim();
   }
+
+  void merge(const Leaders& other) {
+    for (const auto& [loss, column] : other.entries_) offer(column, -loss);
+  }
+
+  void carry(Parcel& parcel) { parcel(most_, bar_, entries_); }
 
   /// Best first.
   Indices columns() {
@@ -86,6 +93,7 @@ struct StreamScreen {
     }
     const Features covariates = x.select_columns(x.covariate_columns());
     const Index width = detail::ceil_div(values_per_block, x.rows());
+    const Index blocks = detail::ceil_div(x.cols(), width);
     std::vector leaders(splits.size(), detail::Leaders(keep));
     std::mutex mutex;
     const auto score_block = [&](Index block, const Run& own) {
@@ -102,7 +110,21 @@ struct StreamScreen {
         for (Index k = 0; k < std::ssize(columns); ++k) leaders[s].offer(columns[k], scores[k]);
       }
     };
-    parallel_for(detail::ceil_div(x.cols(), width), run, score_block, "blocks of features");
+    // Each rank of a cluster reads one range of the features, and only the best of it travel.
+    const Index ranges = run.cluster ? run.cluster->size() : 1;
+    const auto score_range = [&](Index range, const Run& own) {
+      Run within = own;
+      within.progress = run.progress;
+      const Index first = blocks * range / ranges;
+      parallel_for(
+          blocks * (range + 1) / ranges - first, within,
+          [&](Index k, const Run& part) { score_block(first + k, part); }, "blocks of features");
+      return std::exchange(leaders, std::vector(splits.size(), detail::Leaders(keep)));
+    };
+    for (const auto& of_range :
+         parallel_map<std::vector<detail::Leaders>>(ranges, run, score_range)) {
+      for (std::size_t s = 0; s < splits.size(); ++s) leaders[s].merge(of_range[s]);
+    }
     std::vector<Indices> best(splits.size());
     std::ranges::transform(leaders, best.begin(), &detail::Leaders::columns);
     return best;

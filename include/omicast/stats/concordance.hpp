@@ -62,6 +62,22 @@ struct PairShare {
   }
 };
 
+/// Of the concordance of a score that knows nothing, from Gehan's scores of the samples.
+inline double null_concordance_variance(const Survival& y) {
+  double pairs = 0;
+  double squares = 0;
+  double earlier = 0;
+  for (const Survival::Tie& tie : y.ties()) {
+    const auto events = static_cast<double>(tie.events);
+    const double outliving = static_cast<double>(tie.at_risk) - events;
+    pairs += events * outliving;
+    squares += events * std::pow(outliving - earlier, 2);
+    earlier += events;
+    squares += (static_cast<double>(tie.samples.size()) - events) * earlier * earlier;
+  }
+  return pairs > 0 ? (pairs + squares) / (12 * pairs * pairs) : 0;
+}
+
 inline Difference lead_of(const PairShare& a, const PairShare& b, const Indices& groups) {
   const Estimate lead = PairShare{a.value - b.value, a.influence - b.influence}.estimate(groups);
   return {lead, two_sided_normal_p(lead.value / lead.standard_error)};

@@ -36,9 +36,10 @@ using InDouble = boost::math::policies::policy<boost::math::policies::promote_do
 
 inline constexpr double normal_975 = 1.959963984540054;
 
-inline double student_975(double degrees_of_freedom) {
+/// For a 95% interval, or by Bonferroni's rule for so many that all hold together.
+inline double student_975(double degrees_of_freedom, Index intervals = 1) {
   return quantile(boost::math::students_t_distribution<double, InDouble>(degrees_of_freedom),
-                  0.975);
+                  1 - 0.025 / static_cast<double>(intervals));
 }
 
 inline double two_sided_normal_p(double z) { return std::erfc(std::abs(z) / std::numbers::sqrt2); }

@@ -56,6 +56,9 @@ struct CoxFit {
   [[nodiscard]] Vector predict(const Features& x) const { return risk.predict(x); }
   [[nodiscard]] const Indices& inputs() const { return risk.columns; }
   [[nodiscard]] Fields save() const { return risk.save(); }
+  [[nodiscard]] Fields details() const {
+    return Fields().set("is_finite", is_finite() ? 1 : 0).set("log_likelihood", log_likelihood);
+  }
 
   /// Each sample's probability of surviving beyond each time, at an offset of 0.
   [[nodiscard]] Matrix survival(const Features& x, const Numbers& times,

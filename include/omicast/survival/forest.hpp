@@ -36,6 +36,10 @@ struct ForestModel : TreeEnsemble {
   double end = 0;
   std::vector<detail::TreeHistory> histories{};
 
+  [[nodiscard]] Fields details() const {
+    return Fields().set("out_of_bag_error", out_of_bag_error);
+  }
+
   /// The mean of the leaves' Kaplan-Meier curves, with a row for each sample and a column for each
   /// time. Undefined past the end of follow-up.
   [[nodiscard]] Matrix survival(const Features& x, const Numbers& at) const {

@@ -24,6 +24,7 @@ class ErasedModel {
 
   [[nodiscard]] const Indices& background() const { return *background_; }
   [[nodiscard]] Fields save() const { return save_(); }
+  [[nodiscard]] Fields details() const { return details_(); }
 
  protected:
   template <class Model>
@@ -32,6 +33,7 @@ class ErasedModel {
     model_ = held;
     background_ = std::make_shared<const Indices>(background_of(*held));
     save_ = [held] { return saved(*held); };
+    details_ = [held] { return details_of(*held); };
     return held;
   }
 
@@ -39,6 +41,7 @@ class ErasedModel {
   std::any model_;
   std::shared_ptr<const Indices> background_;
   std::function<Fields()> save_;
+  std::function<Fields()> details_;
 };
 
 }  // namespace detail

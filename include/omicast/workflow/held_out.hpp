@@ -3,6 +3,7 @@
 #include <boost/dynamic_bitset.hpp>
 #include <concepts>
 #include <functional>
+#include <omicast/core/cluster.hpp>
 #include <omicast/core/parallel.hpp>
 #include <omicast/workflow/splits.hpp>
 #include <omicast/workflow/step.hpp>
@@ -15,6 +16,15 @@ struct HeldOut {
   Vector scores{};
   /// For each input column, whether the model uses it.
   boost::dynamic_bitset<> uses{};
+
+  void carry(detail::Parcel& parcel) {
+    std::size_t width = uses.size();
+    std::vector<boost::dynamic_bitset<>::block_type> blocks;
+    to_block_range(uses, std::back_inserter(blocks));
+    parcel(scores, width, blocks);
+    uses.resize(width);
+    from_block_range(blocks.begin(), blocks.end(), uses);
+  }
 };
 
 /// Is shown the model of each split, on any thread.
@@ -23,19 +33,27 @@ using FoldInspector = std::function<void(Index fold, const Split& split, const M
 
 namespace detail {
 
-/// Runs `work(fold, training rows, run)` for each split, and says in which an error arose.
-inline void for_each_fold(const Splits& splits, Index samples, const Run& run,
-                          const std::function<void(Index, const Indices&, const Run&)>& work) {
-  const auto work_or_explain = [&](Index s, const Run& fold_run) {
-    try {
-      work(s, complement(splits[s].test, samples), fold_run);
-    } catch (const InputError& error) {
-      throw InputError(concat(error.what(), " (in fold ", s + 1, " of ", splits.size(),
-                              ", which holds out ", splits[s].test.size(), " of ", samples,
-                              " samples)"));
-    }
+/// Runs `work` on the training rows of a split, and says in which one an error arose.
+template <class Work>
+auto in_fold(const Splits& splits, Index s, Index samples, const Work& work) {
+  try {
+    return work(complement(splits[s].test, samples));
+  } catch (const InputError& error) {
+    throw InputError(concat(error.what(), " (in fold ", s + 1, " of ", splits.size(),
+                            ", which holds out ", splits[s].test.size(), " of ", samples,
+                            " samples)"));
+  }
+}
+
+/// The results of `work(fold, training rows, run)` for each split.
+template <class Result>
+std::vector<Result> map_folds(
+    const Splits& splits, Index samples, const Run& run,
+    const std::function<Result(Index, const Indices&, const Run&)>& work) {
+  const auto task = [&](Index s, const Run& own) {
+    return in_fold(splits, s, samples, [&](const Indices& train) { return work(s, train, own); });
   };
-  parallel_for(std::ssize(splits), run, work_or_explain, "folds");
+  return parallel_map<Result>(std::ssize(splits), run, task, "folds");
 }
 
 inline boost::dynamic_bitset<> marks_of(const Indices& inputs, Index width) {
@@ -58,13 +76,15 @@ template <Outcome Y, Predictor<Y> R>
 std::vector<HeldOut> refit_folds(const R& recipe, const Features& x, const Y& y,
                                  const Splits& splits, const Run& run,
                                  const FoldInspector<ModelOf<R, Y>>& inspect = {}) {
-  std::vector<HeldOut> folds(splits.size());
-  detail::for_each_fold(splits, y.size(), run, [&](Index s, const Indices& train, const Run& own) {
+  const auto refit = [&](Index s, const Indices& train, const Run& own) {
     const auto model = detail::fit_step(recipe, x.select_rows(train), y.select_rows(train), own);
-    folds[s] = detail::hold_out(model, x, splits[s]);
     if (inspect) inspect(s, splits[s], model);
-  });
-  return folds;
+    return detail::hold_out(model, x, splits[s]);
+  };
+  Run folds = run;
+  // Models do not travel, so a rank that is to see them all must fit them all.
+  if (inspect) folds.cluster = nullptr;
+  return detail::map_folds<HeldOut>(splits, y.size(), folds, refit);
 }
 
 /// A step that can be fitted to the training samples of many splits at once. For split s it uses

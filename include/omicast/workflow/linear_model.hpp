@@ -23,6 +23,14 @@ struct LinearModel {
     return scores;
   }
 
+  /// Adds a model of other columns.
+  void add(const LinearModel& other) {
+    intercept += other.intercept;
+    columns.insert(columns.end(), other.columns.begin(), other.columns.end());
+    coefficients.conservativeResize(std::ssize(columns));
+    coefficients.tail(other.coefficients.size()) = other.coefficients;
+  }
+
   [[nodiscard]] const Indices& inputs() const { return columns; }
 
   [[nodiscard]] Fields save() const {
@@ -38,4 +46,12 @@ struct LinearModel {
   }
 };
 
+namespace detail {
+
+/// An intercept and the effects of the covariates of `x`, as a model.
+inline LinearModel fixed_part(const Features& x, const Vector& effects) {
+  return {effects[0], x.covariate_columns(), effects.tail(effects.size() - 1)};
+}
+
+}  // namespace detail
 }  // namespace omicast

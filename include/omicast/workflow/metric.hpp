@@ -67,9 +67,12 @@ inline Metric<Binary> average_precision(const Binary& cohort) {
       [](const Binary& y, const Vector& scores) { return precision_recall_curve(y, scores).area; }};
 }
 
-inline Metric<Survival> default_metric(const Survival& /*cohort*/) {
-  return {{.name = "c_index", .chance = 0.5, .lowest = 0, .highest = 1},
-          [](const Survival& y, const Vector& risk) { return concordance(y, risk).value; }};
+inline Metric<Survival> default_metric(const Survival& cohort) {
+  const double at_chance =
+      detail::null_concordance_variance(cohort.select_rows(cohort.one_per_patient()));
+  return {.scale = {.name = "c_index", .chance = 0.5, .lowest = 0, .highest = 1},
+          .value = [](const Survival& y, const Vector& risk) { return concordance(y, risk).value; },
+          .variance = [=](double value) { return 4 * value * (1 - value) * at_chance; }};
 }
 
 }  // namespace omicast

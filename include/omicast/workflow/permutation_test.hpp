@@ -48,13 +48,14 @@ PermutationTest permutation_test(const R& recipe, const Features& x, const Y& y,
                                  const Run& run = {}) {
   detail::check_between("permutation_test", "count", static_cast<double>(permutations.count), 1,
                         1e7);
-  PermutationTest test{.observed = cross_validate(recipe, x, y, splitter, run).estimate.value,
-                       .null_values = Vector(permutations.count)};
-  const auto shuffle = [&](Index i, const Run& own) {
+  PermutationTest test{.observed = cross_validate(recipe, x, y, splitter, run).estimate.value};
+  const auto shuffle = [&](Index, const Run& own) {
     const Y shuffled = y.select_rows(detail::permuted_rows(y.groups(), Random(own.seed)));
-    test.null_values[i] = cross_validate(recipe, x, shuffled, splitter, own).estimate.value;
+    return cross_validate(recipe, x, shuffled, splitter, own).estimate.value;
   };
-  parallel_for(permutations.count, run.for_task(1), shuffle, "permutations");
+  test.null_values =
+      Numbers(parallel_map<double>(permutations.count, run.for_task(1), shuffle, "permutations"))
+          .values;
   if (is_defined(test.observed)) {
     // Rank metrics tie exactly but for the order of summation.
     const Index worse = (test.null_values.array() < test.observed - 1e-12).count();

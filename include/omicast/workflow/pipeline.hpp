@@ -67,6 +67,16 @@ class PipelineModel {
     return Fields("pipeline").set("steps", std::move(steps));
   }
 
+  /// Of all steps; where two use one name, the later one's.
+  [[nodiscard]] Fields details() const {
+    Fields all = detail::details_of(rest_);
+    const Fields own = detail::details_of(first_);
+    for (const Fields::Field& field : own.all()) {
+      if (!all.has(field.name)) all.add(field);
+    }
+    return all;
+  }
+
   /// The model of the step at `Position`, counted from 0.
   template <std::size_t Position>
   [[nodiscard]] const auto& step() const {
@@ -149,15 +159,13 @@ struct Pipeline {
   [[nodiscard]] std::vector<HeldOut> predict_folds(const Features& x, const Y& y,
                                                    const Splits& splits, const Run& run) const {
     const auto firsts = first.fit_folds(x, y, splits, run);
-    std::vector<HeldOut> folds(splits.size());
-    detail::for_each_fold(
-        splits, y.size(), run, [&](Index s, const Indices& train, const Run& own) {
-          const Features middle = detail::apply(firsts[s], x.select_rows(train));
-          auto model = detail::fit_step(rest, middle, y.select_rows(train), own.for_task(1));
-          folds[s] = detail::hold_out(
-              PipelineModel(firsts[s], std::move(model), x.cols(), middle.cols()), x, splits[s]);
-        });
-    return folds;
+    const auto finish = [&](Index s, const Indices& train, const Run& own) {
+      const Features middle = detail::apply(firsts[s], x.select_rows(train));
+      auto model = detail::fit_step(rest, middle, y.select_rows(train), own.for_task(1));
+      return detail::hold_out(PipelineModel(firsts[s], std::move(model), x.cols(), middle.cols()),
+                              x, splits[s]);
+    };
+    return detail::map_folds<HeldOut>(splits, y.size(), run, finish);
   }
 };
 

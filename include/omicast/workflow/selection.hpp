@@ -60,6 +60,26 @@ struct Panel {
   }
 };
 
+/// Selects omics features at random: what a panel of that size has to beat. The run's seed plays no
+/// part, so that every fold draws the same ones.
+struct RandomPanel {
+  Index size = 10;
+  Index draw = 0;
+
+  [[nodiscard]] Selection fit(const Features& x, const Run& /*run*/) const {
+    detail::check_at_least("RandomPanel", "size", size, 0);
+    // Lots go by name, so that a feature that one fold filters out does not shift the others.
+    Indices omics = x.omics_columns();
+    detail::sort_by(omics, [&](Index j) {
+      auto lot = static_cast<std::uint64_t>(draw);
+      for (const unsigned char letter : x.features().name(j)) lot = Random::task_seed(lot, letter);
+      return Random(lot).uniform();
+    });
+    omics.resize(std::min(size, std::ssize(omics)));
+    return {x, std::move(omics)};
+  }
+};
+
 /// Keeps the first omics columns, as after a step that ranks them, and only some covariates.
 struct KeepFirst {
   Index count = no_limit;

@@ -119,6 +119,16 @@ Indices background_of(const M& model) {
   }
 }
 
+/// What a fit found beside its scores, such as its status: `details()`, or else nothing.
+template <class M>
+Fields details_of(const M& model) {
+  if constexpr (requires { model.details(); }) {
+    return model.details();
+  } else {
+    return {};
+  }
+}
+
 template <class M>
 Fields saved(const M& model) {
   if constexpr (requires { model.save(); }) {

@@ -6,6 +6,7 @@
 #include <omicast/workflow/fit.hpp>
 #include <omicast/workflow/on_columns.hpp>
 #include <omicast/workflow/pipeline.hpp>
+#include <omicast/workflow/weighted_sum.hpp>
 #include <string>
 #include <utility>
 #include <vector>
@@ -25,6 +26,14 @@ class StepTypes {
       transformers_[type] = erasing_loader<AnyTransformerModel, Model>;
     }
     return *this;
+  }
+
+  /// Whether a saved step, or the last of a pipeline, gives scores.
+  [[nodiscard]] bool is_predictor(const Fields& step) const {
+    const std::string& type = step.text("type");
+    if (type == "pipeline" && !step.parts("steps").empty())
+      return is_predictor(step.parts("steps").back());
+    return type == "weighted_sum" || predictors_.contains(type);
   }
 
   /// Undoes `Fitted::save`.
@@ -76,7 +85,15 @@ class StepTypes {
 
   [[nodiscard]] AnyPredictorModel predictor(const Fields& fields, Index width) const {
     if (fields.text("type") == "pipeline") return pipeline(fields, width, &StepTypes::predictor);
+    if (fields.text("type") == "weighted_sum") return weighted_sum(fields, width);
     return load_step(predictors_, fields, width);
+  }
+
+  [[nodiscard]] AnyPredictorModel weighted_sum(const Fields& fields, Index width) const {
+    const std::vector<Fields>& parts = fields.parts("models");
+    WeightedSum sum{fields.number("intercept"), {}, fields.numbers("weights", std::ssize(parts))};
+    for (const Fields& part : parts) sum.models.push_back(predictor(part, width));
+    return {std::move(sum), width};
   }
 
   [[nodiscard]] AnyTransformerModel transformer(const Fields& fields, Index width) const {

@@ -21,6 +21,9 @@ struct TunedModel {
   [[nodiscard]] const Indices& inputs() const { return columns; }
   [[nodiscard]] Indices background() const { return detail::background_of(model); }
   [[nodiscard]] Fields save() const { return detail::saved(model); }
+  [[nodiscard]] Fields details() const {
+    return detail::details_of(model).set("candidate", static_cast<double>(chosen));
+  }
 };
 
 namespace detail {

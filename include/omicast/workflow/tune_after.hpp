@@ -27,26 +27,29 @@ std::vector<CrossValidation> cross_validate_after(const First& first,
   const Splits& splits = plan.first;
   std::vector<ModelOf<First, Y>> shared;
   if constexpr (SharesFits<First, Y>) shared = first.fit_folds(x, y, splits, plan.second);
-  std::vector held_out(rests.size(), std::vector<HeldOut>(splits.size()));
-  detail::for_each_fold(
-      splits, y.size(), plan.second, [&](Index s, const Indices& train, const Run& own) {
-        const Y outcome = y.select_rows(train);
-        const auto start =
-            shared.empty() ? detail::fit_step(first, x.select_rows(train), outcome, own.for_task(0))
+  const auto fit_all = [&](Index s, const Indices& train, const Run& own) {
+    const Y outcome = y.select_rows(train);
+    const auto start = shared.empty()
+                           ? detail::fit_step(first, x.select_rows(train), outcome, own.for_task(0))
                            : shared[s];
-        const Features middle = detail::settled(detail::apply(start, x.select_rows(train)));
-        const Features tested =
-            detail::settled(detail::apply(start, x.select_rows(splits[s].test)));
-        for (std::size_t r = 0; r < rests.size(); ++r) {
-          const auto model = detail::fit_step(rests[r], middle, outcome, own.for_task(1));
-          const Indices inputs = detail::transformer_inputs(
-              start, x.cols(), detail::predictor_inputs(model, middle.cols()));
-          held_out[r][s] = {model.predict(tested), detail::marks_of(inputs, x.cols())};
-        }
-      });
+    const Features middle = detail::settled(detail::apply(start, x.select_rows(train)));
+    const Features tested = detail::settled(detail::apply(start, x.select_rows(splits[s].test)));
+    std::vector<HeldOut> of_rests;
+    for (const Rest& rest : rests) {
+      const auto model = detail::fit_step(rest, middle, outcome, own.for_task(1));
+      const Indices inputs = detail::transformer_inputs(
+          start, x.cols(), detail::predictor_inputs(model, middle.cols()));
+      of_rests.push_back({model.predict(tested), detail::marks_of(inputs, x.cols())});
+    }
+    return of_rests;
+  };
+  auto folds = detail::map_folds<std::vector<HeldOut>>(splits, y.size(), plan.second, fit_all);
+
   std::vector<CrossValidation> results(rests.size());
   parallel_for(std::ssize(rests), run, [&](Index r, const Run&) {
-    results[r] = detail::judge_folds(y, splits, std::move(held_out[r]), default_metric(y));
+    std::vector<HeldOut> held_out(folds.size());
+    for (std::size_t s = 0; s < folds.size(); ++s) held_out[s] = std::move(folds[s][r]);
+    results[r] = detail::judge_folds(y, splits, std::move(held_out), default_metric(y));
   });
   return results;
 }

@@ -55,7 +55,7 @@ class StoredRows final : public ColumnSource {
     const double* row = store_->row(column);
     double* values = out.data();
     if (adjacent_) {
-      std::copy_n(row + cells_.front(), cells_.size(), values);
+      out = Eigen::Map<const Vector>(row + cells_.front(), out.size());
     } else {
       for (std::size_t i = 0; i < cells_.size(); ++i) values[i] = row[cells_[i]];
     }

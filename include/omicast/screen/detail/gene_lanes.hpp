@@ -18,26 +18,41 @@ struct GeneLanes {
   std::vector<Lanes> values{};
 };
 
-/// Visits all columns of `x`, with the samples in `order`. `prepare` may first change each column.
+/// Hands each row of `panel` to its place among the `values`, by transposing tiles in registers.
+inline void deal_rows(const Matrix& panel, const Indices& places, std::vector<Lanes>& values) {
+  constexpr Index side = std::clamp<Index>(EIGEN_MAX_STATIC_ALIGN_BYTES / sizeof(double), 2, 8);
+  for (Index first = 0; first < panel.rows(); first += side) {
+    for (Index lane = 0; lane < lane_count; lane += side) {
+      Eigen::Matrix<double, side, side> tile = panel.block<side, side>(first, lane);
+      tile.transposeInPlace();
+      for (Index k = 0; k < side; ++k) {
+        if (places[first + k] != Axis::absent)
+          values[places[first + k]].segment<side>(lane) = tile.col(k);
+      }
+    }
+  }
+}
+
+/// Visits all columns of `x`, with the samples in `order`, which names none twice. `prepare` may
+/// first change each column.
 inline void for_gene_lanes(const Features& x, const Indices& order, const Run& run,
                            const std::function<void(Index column, ColumnRef values)>& prepare,
                            const std::function<void(const GeneLanes&)>& visit) {
-  constexpr Index values_per_task = 1 << 16;
+  constexpr Index values_per_task = 1 << 18;
   const Index chunk = lane_count * ceil_div(values_per_task, lane_count * x.rows());
+  Indices places(8 * ceil_div(x.rows(), 8), Axis::absent);
+  for (Index k = 0; k < std::ssize(order); ++k) places[order[k]] = k;
   parallel_chunks(x.cols(), chunk, run, [&](Index first, Index count) {
     GeneLanes genes{.values = std::vector<Lanes>(order.size())};
-    Vector column(x.rows());
+    Matrix panel = Matrix::Zero(std::ssize(places), lane_count);
     for (genes.first = first; genes.first < first + count; genes.first += lane_count) {
       genes.count = std::min(lane_count, first + count - genes.first);
-      for (Index lane = 0; lane < lane_count; ++lane) {
-        if (lane < genes.count) {
-          x.read(genes.first + lane, column);
-          prepare(genes.first + lane, column);
-        } else {
-          column.setZero();
-        }
-        for (std::size_t k = 0; k < order.size(); ++k) genes.values[k][lane] = column[order[k]];
+      for (Index lane = 0; lane < genes.count; ++lane) {
+        x.read(genes.first + lane, panel.col(lane).head(x.rows()));
+        prepare(genes.first + lane, panel.col(lane).head(x.rows()));
       }
+      panel.rightCols(lane_count - genes.count).setZero();
+      deal_rows(panel, places, genes.values);
       visit(genes);
     }
   });

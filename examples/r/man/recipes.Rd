@@ -1,0 +1,52 @@
+\name{recipes}
+\alias{recipes}
+\alias{oc_pipeline}
+\alias{|.oc_recipe}
+\alias{print.oc_recipe}
+\alias{oc_standardize}
+\alias{oc_impute_mean}
+\alias{oc_log2}
+\alias{oc_cpm}
+\alias{oc_log_cpm}
+\alias{oc_tmm}
+\alias{oc_keep_expressed}
+\alias{oc_module_eigengenes}
+\alias{oc_each_block}
+\alias{oc_deviance_residuals}
+\alias{oc_relapse_trait}
+\alias{oc_class_as_trait}
+\alias{oc_up_sample}
+\alias{oc_down_sample}
+\alias{oc_screen}
+\alias{oc_significant}
+\alias{oc_panel}
+\alias{oc_random_panel}
+\alias{oc_selected_by}
+\alias{oc_both}
+\alias{oc_forward_selection}
+\alias{oc_top_n}
+\alias{oc_stable_lasso}
+\alias{oc_bounded_stability}
+\alias{oc_variable_hunting}
+\alias{oc_top_pairs}
+\alias{oc_blup}
+\alias{oc_block_blup}
+\alias{oc_elastic_net}
+\alias{oc_pls}
+\alias{oc_bayes_b}
+\alias{oc_svr}
+\alias{oc_logistic}
+\alias{oc_naive_bayes}
+\alias{oc_cox}
+\alias{oc_survival_forest}
+\alias{oc_choose}
+\title{Recipes}
+\description{
+  A recipe is a step with its options. \code{first | second} or \code{oc_pipeline(first, second)}
+  chains steps into a pipeline, which is a recipe again. Give it to \code{\link{oc_fit}} or
+  \code{\link{oc_cross_validate}}.
+}
+\seealso{\code{\link{oc_options}} lists them, and the options of each.}
+\examples{
+oc_deviance_residuals() | oc_screen(keep = 20) | oc_blup()
+}
