@@ -64,19 +64,22 @@ void study(const std::string& name,
       const oc::CrossValidation nested = oc::cross_validate(recipe, x, y, oc::KFold{}, run);
       const bool covers = nested.estimate.lower <= truth && truth <= nested.estimate.upper;
       double rejects = oc::undefined;
-      if (permutes && !has_signal)
+      if (permutes && !has_signal) {
         rejects =
             oc::permutation_test(recipe, x, y, oc::KFold{3}, {19}, run).p_value <= 0.05 ? 1 : 0;
+      }
       return oc::Vector{{oc::default_metric(y).value(y, model.predict(x)), nested.estimate.value,
                          truth, covers ? 1.0 : 0.0, nested.beats_chance() ? 1.0 : 0.0, rejects}};
     };
     oc::Vector sums = oc::Vector::Zero(6);
     for (const oc::Vector& own :
-         oc::parallel_map<oc::Vector>(cohorts, {.threads = 2, .seed = has_signal ? 2U : 1U}, one))
+         oc::parallel_map<oc::Vector>(cohorts, {.threads = 2, .seed = has_signal ? 2U : 1U}, one)) {
       sums += own;
+    }
     table.add(name).add(has_signal ? "planted" : "noise");
-    for (const double sum : sums)
+    for (const double sum : sums) {
       table.add(std::round(1000 * sum / static_cast<double>(cohorts)) / 1000);
+    }
     table.end_row();
   }
 }
@@ -127,9 +130,10 @@ int main(int argc, char** argv) {
 
   std::vector<Fields> twenty;
   for (const int keep : {1, 2, 5, 10, 20}) {
-    for (const char* learner : {"blup", "pls", "cox", "top_n"})
+    for (const char* learner : {"blup", "pls", "cox", "top_n"}) {
       twenty.push_back(
           oc::standard_method(oc::detail::concat("screen_", keep, "+", learner), "survival"));
+    }
   }
   study<oc::Survival>(
       "best of twenty (C)",

@@ -121,16 +121,18 @@ void add_methods(const std::vector<oc::Method<Y>>& methods, const oc::Comparison
           .model = {.columns = oc::detail::without_repeats(model.inputs()), .whole = model},
           .nested = own.result,
           .details = details_of(comparison, m, choice)};
-      if (const oc::Fields found = model.details(); found.has("converged"))
+      if (const oc::Fields found = model.details(); found.has("converged")) {
         fitted[m].details["converged"] = found.number("converged") == 1;
+      }
     });
   };
   oc::parallel_for(std::ssize(methods), options.run_of("final models"), fit, "methods");
   for (const Index m : comparison.ranking()) {
     if (!failures[m].empty()) continue;
     support::score_cohorts(results.methods.emplace_back(fitted[m]), study, false);
-    if (!fitted[m].details.value("converged", true))
+    if (!fitted[m].details.value("converged", true)) {
       study.notes.push_back(methods[m].name + " had not converged when it was stopped.");
+    }
   }
   for (std::size_t m = 0; m < methods.size(); ++m) {
     if (failures[m].empty()) continue;
@@ -141,15 +143,23 @@ void add_methods(const std::vector<oc::Method<Y>>& methods, const oc::Comparison
   }
 }
 
+/// The baseline alone is no choice, unless it is all that was asked for.
+template <oc::Outcome Y>
+bool can_choose(const std::vector<oc::Method<Y>>& methods) {
+  return std::ranges::any_of(methods, [&](const oc::Method<Y>& method) {
+    return method.may_be_chosen && (method.name != "covariates" || methods.size() == 1);
+  });
+}
+
 template <oc::Outcome Y>
 Results compare_all(Study& study, const Y& y, const Options& options) {
   oc::Names names = options.named_methods();
   if (names.empty()) names = oc::suitable_methods(study.given, oc::outcome_name<Y>());
   if (!study.given.covariate_columns().empty()) names.emplace_back("covariates");
-  const oc::Choose<Y> choose{methods_named<Y>(names, study, options),
-                             options.choice == "best" ? oc::Choice::best : oc::Choice::good};
+  oc::Choose<Y> choose{methods_named<Y>(names, study, study.given, options),
+                       options.choice == "best" ? oc::Choice::best : oc::Choice::good};
   const auto barred = std::ranges::count(choose.methods, false, &oc::Method<Y>::may_be_chosen);
-  if (barred == std::ssize(choose.methods)) {
+  if (!can_choose(choose.methods)) {
     fail("--methods",
          "a support-vector machine's model holds training patients' values; add another method, or "
          "--save-patient-values");
@@ -160,10 +170,16 @@ Results compare_all(Study& study, const Y& y, const Options& options) {
                   {.preparation = study.preparation<Y>()}, options.run_of("comparing"));
   const oc::Compared& nested =
       choose.choice == oc::Choice::best ? comparison.best : comparison.good;
-  if (!nested.failure.empty() || comparison.ranking().empty())
-    throw oc::InputError(nested.failure.empty() ? "no method works in every fold: " +
-                                                      comparison.methods.front().failure
-                                                : nested.failure);
+  // What has no cross-validated value of its own must not be saved.
+  std::string failure = nested.failure;
+  for (std::size_t m = 0; m < choose.methods.size(); ++m) {
+    if (comparison.methods[m].failure.empty()) continue;
+    choose.methods[m].may_be_chosen = false;
+    if (failure.empty() && !can_choose(choose.methods)) {
+      failure = "no method that can be saved works in every fold: " + comparison.methods[m].failure;
+    }
+  }
+  if (!failure.empty()) throw oc::InputError(failure);
   const oc::ChosenModel chosen = choose.fit(study.training.x, y, options.run_of("choosing"));
 
   const std::string members = oc::detail::list_names(chosen.names, 30);
@@ -182,13 +198,15 @@ Results compare_all(Study& study, const Y& y, const Options& options) {
                   {"seed", options.run.seed}},
       .validation_details = std::vector(study.validation.size(), Json::object()),
       .ranks_methods = true};
-  results.findings = {concat("The saved model ", results.methods.front().explanation,
-                             ". That choice was made anew in each fold."),
-                      ranking_words(comparison)};
-  if (barred > 0)
+  results.findings = {
+      concat("The saved model ", results.methods.front().explanation,
+             ". The choice was redone in each fold, where it may have fallen otherwise.")};
+  if (comparison.ranking().size() > 1) results.findings.push_back(ranking_words(comparison));
+  if (barred > 0) {
     study.notes.emplace_back(
         "The support-vector machines are compared but not chosen, since model.json would hold "
         "training patients' values; --save-patient-values allows it.");
+  }
   support::score_cohorts(results.methods.front(), study, true);
   add_methods(choose.methods, comparison, nested, study, options, results);
   results.sections.push_back(ranking_section(comparison, nested, study, results));
@@ -209,18 +227,21 @@ std::vector<Study> load_studies(const Options& options,
   const oc::Names traits =
       options.traits.empty() && nomogram ? NomogramTraits::names() : options.traits;
   if (traits.empty()) {
-    if (!own.expr.empty() && own.survival.time.empty() && own.class_column.empty())
+    if (!own.expr.empty() && own.survival.time.empty() && own.class_column.empty()) {
       fail("no outcome", "give --time and --event, --class and --positive, --trait or --nomogram");
+    }
     return {support::load_study(own, options.run)};
   }
-  if (!nomogram && !own.survival.time.empty())
+  if (!nomogram && !own.survival.time.empty()) {
     fail("--trait", "it excludes --time, except with --nomogram");
+  }
   std::map<std::string, oc::io::NumberTable> tables;
   own.survival = {};
   own.other_traits = nomogram ? oc::Names() : traits;
   own.make_table = [&](const support::TableRequest& request, oc::Names& /*notes*/) {
-    if (!tables.contains(request.file))
+    if (!tables.contains(request.file)) {
       tables[request.file] = oc::io::read_number_table(request.file, options.run);
+    }
     return tables[request.file];
   };
   std::vector<Study> studies;

@@ -65,6 +65,7 @@ if(OMICAST_MPI)
     add_test(NAME mpi-${ranks} COMMAND ${launch} ${ranks} $<TARGET_FILE:omicast-tests> "[ranks]")
   endforeach()
   add_test(NAME mpi-programs COMMAND omicast-tests "[mpi]")
+  set_tests_properties(mpi-2 mpi-3 mpi-programs PROPERTIES FAIL_REGULAR_EXPRESSION "No test")
 endif()
 
 if(OMICAST_FUZZ)

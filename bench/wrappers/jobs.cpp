@@ -30,7 +30,7 @@ int main(int argc, char** argv) {
   for (oc::Index k = 0; k < job.index("repeats", oc::no_limit); ++k) {
     least = std::min(least, oc::detail::seconds_of([&] {
                        if (job.has("recipe")) {
-                         oc::wrap::Model::fit(book, job.part("recipe"), x, y, "", {.threads = 2});
+                         oc::wrap::Model::fit(book, job.part("recipe"), x, y, {}, {.threads = 2});
                        } else {
                          oc::wrap::call(book, job.part("call"), x, y, {.threads = 2});
                        }

@@ -9,8 +9,9 @@
 std::shared_ptr<omicast::Cluster> comparing::join_cluster() {
 #ifdef OMICAST_MPI
   // Without a launcher, MPI would start a daemon for nothing.
-  if (std::getenv("PMIX_RANK") != nullptr || std::getenv("PMI_RANK") != nullptr)
+  if (std::getenv("PMIX_RANK") != nullptr || std::getenv("PMI_RANK") != nullptr) {
     return std::make_shared<omicast::MpiCluster>();
+  }
 #endif
   return nullptr;
 }

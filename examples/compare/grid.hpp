@@ -36,22 +36,24 @@ class Grid {
 
   template <oc::Outcome Y>
   void add(const std::string& trait, const Study& study, const Y& y) {
-    const auto methods = methods_named<Y>(methods_, study, options_);
+    auto methods = methods_named<Y>(methods_, study, study.given, options_);
     support::HeatMap map{.columns = labels_,
                          .values = oc::Matrix(methods.size(), unions_.size()),
                          .chance = oc::default_metric(y).scale.chance};
     for (const auto& method : methods) map.rows.push_back(method.name);
-    if (traits_++ == 0)
+    if (traits_++ == 0) {
       seconds_ = {map.rows, labels_, oc::Matrix::Zero(map.values.rows(), map.values.cols())};
+    }
     for (Index u = 0; u < std::ssize(unions_); ++u) {
       oc::Indices columns = oc::index_range(0, study.given.cols());
       std::erase_if(columns, [&](Index j) {
         return study.given.block(j) != oc::Features::covariate_block &&
                std::ranges::count(unions_[u], study.given.block(j)) == 0;
       });
+      const oc::Features x = study.given.select_columns(columns);
+      methods = methods_named<Y>(methods_, study, x, options_);
       const oc::Comparison comparison =
-          oc::compare(methods, study.given.select_columns(columns), y,
-                      oc::KFold{options_.folds.folds, options_.grid_repeats},
+          oc::compare(methods, x, y, oc::KFold{options_.folds.folds, options_.grid_repeats},
                       {.choose = false, .preparation = study.preparation<Y>()},
                       options_.run_of(concat(trait, " from ", labels_[u])));
       for (Index m = 0; m < map.values.rows(); ++m) {
@@ -77,8 +79,9 @@ class Grid {
     times.header.insert(times.header.end(), labels_.begin(), labels_.end());
     for (Index m = 0; m < seconds_.values.rows(); ++m) {
       oc::Names& row = times.rows.emplace_back(1, seconds_.rows[m]);
-      for (const double sum : seconds_.values.row(m))
+      for (const double sum : seconds_.values.row(m)) {
         row.push_back(support::decimals(sum / traits_, 2));
+      }
     }
     results.sections.push_back(
         {"Methods, omics and traits",
@@ -86,6 +89,10 @@ class Grid {
                 " folds. The highest of many cells is optimistic. grid.tsv has the intervals."),
          std::move(figures_),
          {times}});
+    if (failures_ > 0) {
+      results.findings.push_back(concat("In the grid, ", support::counted(failures_, "cell"),
+                                        " failed; grid.tsv says why."));
+    }
     results.files["grid.tsv"] = std::move(table_).text();
   }
 
@@ -102,6 +109,7 @@ class Grid {
   void record(const std::string& trait, const std::string& omics, const oc::Compared& method,
               double correlation) {
     const oc::Estimate& estimate = method.result.estimate;
+    failures_ += method.failure.empty() ? 0 : 1;
     table_.add(trait)
         .add(omics)
         .add(method.name)
@@ -116,6 +124,7 @@ class Grid {
   std::vector<oc::Indices> unions_;
   oc::Names labels_;
   int traits_ = 0;
+  Index failures_ = 0;
   support::HeatMap seconds_;
   std::vector<support::Figure> figures_;
   oc::io::Tsv table_{{"trait", "omics", "method", "cross_validated", "lower", "upper",

@@ -14,8 +14,16 @@ class NomogramTraits {
  public:
   explicit NomogramTraits(const Options& options)
       : nomogram_(oc::io::read_prostate_nomogram(options.nomogram)) {
-    if (const oc::Names& given = options.nomogram_columns; !given.empty())
+    if (const oc::Names& given = options.nomogram_columns; !given.empty()) {
       columns_ = {given[0], given[1], given[2], given[3], given[4]};
+    }
+    const oc::io::NameIndex inputs({columns_.age, columns_.psa, columns_.gleason_primary,
+                                    columns_.gleason_secondary, columns_.stage});
+    for (const std::string& name : options.study.covariates) {
+      if (inputs.find(name) == oc::Axis::absent) continue;
+      fail("--covariates", "the nomogram's traits are computed from '", name,
+           "', so it cannot also predict them");
+    }
   }
 
   static oc::Names names() {
@@ -25,9 +33,10 @@ class NomogramTraits {
   [[nodiscard]] std::function<oc::Vector(const oc::io::ClinicalTable&)> source_of(
       const std::string& trait) const {
     const Index k = oc::io::NameIndex(names()).find(trait);
-    if (k == oc::Axis::absent)
+    if (k == oc::Axis::absent) {
       fail("--trait", "the nomogram gives ", oc::detail::list_names(names()), ", and no '", trait,
            "'");
+    }
     return [*this, k](const oc::io::ClinicalTable& table) {
       return oc::Vector(oc::io::prostate_traits(nomogram_, table, columns_).col(k));
     };
@@ -55,9 +64,10 @@ class NomogramTraits {
     std::erase_if(rows, [&](Index i) { return !oc::is_defined(follow_up.time[i]); });
     const oc::Survival y(oc::detail::pick(follow_up.time, rows),
                          oc::detail::pick(follow_up.event, rows));
-    if (y.events() == 0)
+    if (y.events() == 0) {
       fail(clinical.file(), "column '", relapse.event,
            "' has no events to check the nomogram against");
+    }
     check(oc::detail::pick_block(traits, rows, oc::index_range(0, traits.cols())), y, relapse.time,
           results);
   }

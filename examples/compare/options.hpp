@@ -51,18 +51,19 @@ struct Options {
   }
 };
 
-/// The methods of these names. With --signature, each sees only that panel.
+/// The methods of these names. With --signature, each sees only what `x` has of that panel.
 template <oc::Outcome Y>
 std::vector<oc::Method<Y>> methods_named(const oc::Names& names, const Study& study,
-                                         const Options& options) {
+                                         const oc::Features& x, const Options& options) {
+  oc::Names panel = study.panel;
+  for (const std::string& absent : x.features().missing(study.panel)) std::erase(panel, absent);
   std::vector<oc::Method<Y>> methods;
   for (const std::string& name : names) {
     if (std::ranges::count(methods, name, &oc::Method<Y>::name) > 0) continue;
     const oc::Fields method =
         oc::standard_method(name, oc::outcome_name<Y>(), options.save_patient_values);
     std::vector steps{method.part("recipe")};
-    if (!study.panel.empty())
-      steps.insert(steps.begin(), oc::Fields("panel").set("names", study.panel));
+    if (!study.panel.empty()) steps.insert(steps.begin(), oc::Fields("panel").set("names", panel));
     methods.push_back({name, all_recipes().predictor<Y>(oc::pipeline_of(steps)),
                        method.number("may_be_chosen") == 1});
   }

@@ -30,8 +30,9 @@ void compare_panels(const Study& study, const Y& y, const Options& options, Resu
     const oc::Compared& own = comparison.methods.front();
     if (!own.failure.empty()) fail(options.study.panels[k], own.failure);
     oc::Vector random(options.random_panels);
-    for (Index draw = 0; draw < random.size(); ++draw)
+    for (Index draw = 0; draw < random.size(); ++draw) {
       random[draw] = comparison.methods[draw + 1].result.estimate.value;
+    }
     random = oc::defined_values(random);
     const oc::Estimate& estimate = own.result.estimate;
     const Index as_good = (random.array() >= estimate.value).count();
@@ -43,11 +44,11 @@ void compare_panels(const Study& study, const Y& y, const Options& options, Resu
          {"random_median", oc::median(random)},
          {"random_panels", random.size()},
          {"random_as_good", as_good}});
-    results.findings.push_back(concat("The panel ", name, " reaches ",
-                                      support::with_interval(estimate), "; ", as_good, " of ",
-                                      random.size(),
-                                      " random panels of its size do as well. That counts only if "
-                                      "it was chosen on other patients."));
+    results.findings.push_back(concat(
+        study.coding.columns().empty() ? "The panel " : "Together with the covariates, the panel ",
+        name, " reaches ", support::with_interval(estimate), "; ", as_good, " of ", random.size(),
+        " random panels of its size do as well. That counts only if "
+        "it was chosen on other patients."));
     boxes.push_back({concat(name, " (", size, ")"), random, 1, support::decimals(estimate.value, 2),
                      estimate.value});
   }

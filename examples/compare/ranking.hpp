@@ -9,7 +9,7 @@ namespace comparing {
 
 inline support::Table ranking_table(const oc::Comparison& comparison, const oc::Compared& choice) {
   support::Table table{
-      .header = {"Method", "Cross-validated", "Against the first", "Features", "Stability",
+      .header = {"Method", "Cross-validated", "Against the first", "Inputs in a fold", "Stability",
                  "Chosen in folds", "Seconds a fit"},
       .footnote =
           "The intervals of the differences are paired, and corrected for all pairs of methods. "
@@ -34,8 +34,9 @@ inline support::Figure ranking_figure(const oc::Comparison& comparison) {
   std::vector<support::IntervalRow> rows{
       {"average of the good (nested)", comparison.good.result.estimate, 2},
       {"pick of the best (nested)", comparison.best.result.estimate, 2}};
-  for (const Index m : comparison.ranking())
+  for (const Index m : comparison.ranking()) {
     rows.push_back({comparison.methods[m].name, comparison.methods[m].result.estimate});
+  }
   const oc::MetricScale& metric = comparison.best.result.metric;
   return support::interval_plot(
       {.name = "ranking",
@@ -55,8 +56,9 @@ inline support::Figure cohorts_figure(const Study& study, const Results& results
     const Index row = std::ssize(map.rows);
     map.rows.push_back(method.title);
     map.values(row, 0) = method.nested.estimate.value;
-    for (Index k = 0; k < std::ssize(method.validation); ++k)
+    for (Index k = 0; k < std::ssize(method.validation); ++k) {
       map.values(row, k + 1) = method.validation[k].value_or(support::Scored{}).estimate.value;
+    }
   }
   return support::heat_map(
       {.name = "cohorts",
@@ -91,13 +93,13 @@ inline std::string ranking_words(const oc::Comparison& comparison) {
   const oc::Compared& first = comparison.methods[ranking.front()];
   const auto beaten = std::ranges::count_if(
       ranking, [&](Index m) { return comparison.lead(ranking.front(), m).lower > 0; });
-  return concat("Of ", support::counted(std::ssize(ranking), "method"), ", ", first.name,
-                " ranks first at ", support::decimals(first.result.estimate.value),
-                ", and is clearly ahead of ", beaten > 0 ? concat(beaten) : "none",
-                " of the others. Picking the first anew in each fold gives ",
-                support::decimals(comparison.best.result.estimate.value),
-                ", and averaging the good ones ",
-                support::decimals(comparison.good.result.estimate.value), ".");
+  return concat(
+      "Of ", support::counted(std::ssize(ranking), "method"), ", ", first.name, " ranks first at ",
+      support::decimals(first.result.estimate.value), ", and is clearly ahead of ",
+      beaten > 0 ? concat(beaten) : "none",
+      " of the others. Among those that may be saved, picking the first anew in each fold gives  ",
+      support::decimals(comparison.best.result.estimate.value), ", and averaging the good ones ",
+      support::decimals(comparison.good.result.estimate.value), ".");
 }
 
 inline support::Section ranking_section(const oc::Comparison& comparison,
@@ -107,8 +109,9 @@ inline support::Section ranking_section(const oc::Comparison& comparison,
                            ranking_words(comparison),
                            {ranking_figure(comparison), time_figure(comparison)},
                            {ranking_table(comparison, choice)}};
-  if (!study.validation.empty())
+  if (!study.validation.empty()) {
     section.figures.insert(section.figures.begin() + 1, cohorts_figure(study, results));
+  }
   return section;
 }
 

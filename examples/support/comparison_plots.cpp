@@ -13,8 +13,9 @@ constexpr double letter_width = 6.6;
 
 std::string tics_of(Figure& figure, const oc::Names& names) {
   std::string tics;
-  for (Index k = 0; k < std::ssize(names); ++k)
+  for (Index k = 0; k < std::ssize(names); ++k) {
     tics += concat(k > 0 ? ", " : "", figure.text(names[k]), " ", k);
+  }
   return "scale 0 (" + tics + ")\n";
 }
 
@@ -42,8 +43,10 @@ LabelBox place_label(double x, double y, double width, double frame,
     for (const LabelBox box :
          {LabelBox{x + 8, x + 8 + width, middle}, LabelBox{x - 8 - width, x - 8, middle}}) {
       const auto overlaps = [&](const LabelBox& other) { return box.overlaps(other); };
-      if (box.left > 0 && box.right < frame && middle > 6 && std::ranges::none_of(taken, overlaps))
+      if (box.left > 0 && box.right < frame && middle > 6 &&
+          std::ranges::none_of(taken, overlaps)) {
         return box;
+      }
     }
   }
   return {x + 8, x + 8 + width, y};

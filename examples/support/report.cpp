@@ -96,8 +96,9 @@ std::string stability_of(Index stable, Index all, const std::string& thing) {
 }
 
 std::string formula_of(const FinalModel& model, bool logs) {
-  if (model.whole)
+  if (model.whole) {
     return "The score is no sum of coefficient times value; model.json holds its model. ";
+  }
   if (model.bayes) {
     return "The score is that of naive Bayes, which model.json holds. A coefficient is its slope "
            "midway between the classes. ";

@@ -319,8 +319,9 @@ void print_results(std::ostream& out, const Study& study, const Results& results
   out << headline(study, results).text << "\n\n";
   for (const std::string& sentence : verdict(study, results)) out << sentence << '\n';
   int widest = 20;
-  for (const MethodResult& method : results.methods)
+  for (const MethodResult& method : results.methods) {
     widest = std::max(widest, static_cast<int>(method.title.size()));
+  }
   const auto row = [&](const oc::Names& cells) {
     out << std::left << std::setw(widest) << cells[0] << std::right << std::setw(8) << cells[1]
         << "  " << std::setw(26) << cells[2] << "  " << std::setw(21) << cells[3];

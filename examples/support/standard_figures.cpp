@@ -131,8 +131,9 @@ oc::Names figure_names() {
                   "subsets-2",    "soft-power",    "network-up",
                   "network-down", "leave-one-out", "ranking",
                   "cohorts",      "time",          "panels"};
-  for (std::size_t k = 1; k <= most_cohorts_drawn; ++k)
+  for (std::size_t k = 1; k <= most_cohorts_drawn; ++k) {
     names.insert(names.end(), {concat("grid-", k), concat("relapse-", k)});
+  }
   for (const std::string kind :
        {"survival", "scatter", "quartiles", "risk", "roc", "calibration", "variables",
         "multivariate", "subgroups", "nomogram", "pair-1", "pair-2"}) {

@@ -61,8 +61,9 @@ void derive_trait(Tables& tables, const StudyOptions& options, oc::Names& notes)
   oc::Indices missing = oc::index_range(0, tables.value.size());
   std::erase_if(missing, [&](Index i) { return oc::is_defined(tables.value[i]); });
   if (missing.empty()) return;
-  if (std::ssize(missing) == tables.value.size())
+  if (std::ssize(missing) == tables.value.size()) {
     fail(tables.clinical.file(), "no sample has all that ", options.trait, " follows from");
+  }
   notes.push_back(oc::detail::missing_note(tables.clinical, options.trait,
                                            tables.samples().select(missing).names()));
   tables.keep_rows(oc::complement(missing, tables.value.size()));

@@ -72,11 +72,13 @@ void check_invariances(Y oc::SimulatedCohort::* outcome) {
       CHECK(gap(recipe.fit(oc::Features(x).select_rows(rows), y.select_rows(rows), {}).predict(x),
                 expected) < 1e-4);
     }
-    if (!is_among(type, draw_features))
+    if (!is_among(type, draw_features)) {
       CHECK(gap(scores(oc::detail::pick_block(x, oc::index_range(0, 50), columns)), expected) <
             1e-4);
-    if (!is_among(type, compare_features))
+    }
+    if (!is_among(type, compare_features)) {
       CHECK(gap(scores(x * units.asDiagonal()), expected) < 1e-4);
+    }
 
     // These need not leave the scores as they are, but must give finite ones or be refused.
     Matrix dull = x;
@@ -89,7 +91,8 @@ void check_invariances(Y oc::SimulatedCohort::* outcome) {
         Matrix wild = x;
         wild.col(cohort.planted.front()).head(count) *= extreme;
         try {
-          CHECK(scores(wild).allFinite());
+          const bool is_finite = scores(wild).allFinite();
+          CHECK(is_finite);
         } catch (const oc::InputError& error) {
           check_contains(error.what(), {": "});
         }

@@ -1,7 +1,6 @@
 # A project of someone else's, which gets omicast in the way that WAY names.
 cmake_minimum_required(VERSION 3.21)
 project(consumer LANGUAGES CXX)
-enable_testing()
 
 if(WAY STREQUAL "fetch")
   include(FetchContent)
@@ -28,9 +27,10 @@ target_link_libraries(discover PRIVATE omicast::omicast)
 
 if(WAY STREQUAL "moved")
   find_package(omicast CONFIG REQUIRED COMPONENTS io)
-  add_library(other OBJECT everything.cpp)
-  target_link_libraries(other PUBLIC omicast::io)
-  add_executable(everything everything.cpp)
-  target_compile_definitions(everything PRIVATE WITH_MAIN)
-  target_link_libraries(everything PRIVATE other)
+  add_library(everything OBJECT everything.cpp)
+  target_link_libraries(everything PUBLIC omicast::io)
+  add_custom_command(OUTPUT twin.o DEPENDS $<TARGET_OBJECTS:everything>
+    COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_OBJECTS:everything> twin.o)
+  target_sources(discover PRIVATE twin.o)
+  target_link_libraries(discover PRIVATE everything)
 endif()

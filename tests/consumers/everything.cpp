@@ -1,9 +1,7 @@
-// It is compiled twice, once with a main, to show that two units with every header link together.
+// Every header. It is linked twice over, so that one which defines a symbol would clash with
+// itself.
 
 #include <omicast/io/io.hpp>
 #include <omicast/omicast.hpp>
+#include <omicast/wrap/functions.hpp>
 #include <omicast/wrap/model.hpp>
-
-#ifdef WITH_MAIN
-int main() { return omicast::io::read_text(__FILE__).starts_with("//") ? 0 : 1; }
-#endif

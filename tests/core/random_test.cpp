@@ -1,5 +1,6 @@
 #include <map>
 #include <omicast/core/random.hpp>
+#include <omicast/stats/descriptive.hpp>
 
 #include "support/checks.hpp"
 

@@ -35,12 +35,16 @@ def check_cpp(compiler: list[str]) -> None:
     examples = [" ".join(path.read_text().split()) for path in ROOT.glob("examples/*.cpp")]
     for page, outcome, code in blocks("cpp"):
         if "int main" in code:
-            assert any(" ".join(code.split()) in own for own in examples), f"{page}: no such example"
+            assert any(" ".join(code.split()) in own for own in examples), (
+                f"{page}: no such example"
+            )
         elif "omicast/mpi" not in code or "-DOMICAST_MPI" in compiler:
             includes += re.findall("#include.*", code)
             body = re.sub("#include.*", "", code)
             kind = outcome.title() or "Continuous"
-            bodies.append(f'void snippet{len(bodies)}(oc::{kind} y) {{{{\n#line 1 "{page}"\n{body}}}}}')
+            bodies.append(
+                f'void snippet{len(bodies)}(oc::{kind} y) {{{{\n#line 1 "{page}"\n{body}}}}}'
+            )
     source = "\n".join(includes + bodies)
     command = [*compiler, "-std=c++20", "-fsyntax-only", "-w", "-x", "c++", "-"]
     subprocess.run(command, input=source, text=True, check=True)
@@ -54,7 +58,9 @@ def check_commands(programs: Path) -> None:
                 continue
             with tempfile.TemporaryDirectory() as empty:
                 command = [programs / Path(words[0]).name, *words[1:]]
-                ended = subprocess.run(command, cwd=empty, capture_output=True, text=True, check=False)
+                ended = subprocess.run(
+                    command, cwd=empty, capture_output=True, text=True, check=False
+                )
             # It must get as far as missing a file; a wrong flag has another status.
             assert ended.returncode == 1 and "cannot" in ended.stderr, f"{page}: {ended.stderr}"
 

@@ -59,8 +59,9 @@ TEST_CASE("compare-methods gives the same files on any number of ranks", "[mpi]"
   REQUIRE(space.run(command + "--out alone"));
   for (const std::string ranks : {"2", "3"}) {
     REQUIRE(space.run(command + "--out shared", OMICAST_LAUNCH + ranks));
-    for (const std::string file : {"/scores.tsv", "/signature.tsv", "/model.json"})
+    for (const std::string file : {"/scores.tsv", "/signature.tsv", "/model.json"}) {
       CHECK(space.text("shared" + file) == space.text("alone" + file));
+    }
   }
   // Only the second of two ranks is given a file that is not there.
   CHECK_FALSE(space.run(

@@ -166,9 +166,9 @@ TEST_CASE("Bad input ends with its cause and no output", "[programs]") {
   CHECK(space.text("scores.tsv") == space.text("clinical.tsv"));
 }
 
-TEST_CASE("The README shows the compiled quick start", "[programs]") {
+TEST_CASE("The manual shows the compiled quick start", "[programs]") {
   const std::string program = oc::io::read_text(OMICAST_SOURCE_DIR "/examples/quick_start.cpp");
-  check_contains(oc::io::read_text(OMICAST_SOURCE_DIR "/README.md"), {program});
+  check_contains(oc::io::read_text(OMICAST_SOURCE_DIR "/docs/getting-started.md"), {program});
   CHECK(std::ranges::count(program, '\n') < 30);
   const Workspace space;
   CHECK(space.run("quick-start"));

@@ -28,8 +28,9 @@ TEST_CASE("compare-methods runs all that suit each outcome, and saves a model th
     const auto summary = space.summary_of(
         oc::detail::concat(comparing_few, outcome, second_cohort, "--no-align --covariates age"));
     CHECK_FALSE(summary.contains("failed_methods"));
-    for (const std::string name : {particular, "bayes_b", "svr_rbf", "covariates"})
+    for (const std::string name : {particular, "bayes_b", "svr_rbf", "covariates"}) {
       CHECK(std::ranges::count(names_in(summary["methods"]), name) == 1);
+    }
     CHECK(summary["cross_validated"] == summary["average_good"]);
     CHECK(summary["validation"][0]["value"] > (summary["metric"] == "r2" ? 0.2 : 0.65));
     CHECK(space.text("out/model.json").find("kernel_machine") == std::string::npos);
@@ -55,8 +56,18 @@ TEST_CASE("A validation cohort changes nothing that compare-methods chooses", "[
   CHECK(names_in(alone["failed_methods"]) == Names{"cox"});
 
   space.check_refuses(comparing_few + survival + "--methods svr_rbf", {"--save-patient-values"});
+  // Neither a barred method nor one that fails in the folds may leave the baseline to stand for it.
+  space.check_refuses(comparing_few + survival + "--covariates trait --methods svr_rbf",
+                      {"--save-patient-values"});
+  space.check_refuses(comparing_few + survival + "--covariates trait --methods screen_70+cox",
+                      {"works in every fold"});
   space.check_refuses(comparing_few + survival + "--methods cox", {"select features first"});
   space.check_refuses(comparing_few + survival + "--methods pca", {"no 'pca'", "'pls'"});
+  CHECK(space
+            .summary_of(comparing_few + survival +
+                        "--covariates trait --methods covariates")["signature"]
+            .empty());
+  CHECK(gap(space.score(tables), space.column("out/scores.tsv", "score")) < 1e-10);
   space.write("panel.txt", oc::detail::concat(alone["signature"][0].get<std::string>(), '\n'));
   const auto panels = space.summary_of(
       comparing_few + survival +

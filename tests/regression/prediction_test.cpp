@@ -20,8 +20,9 @@ struct PredictionCohort {
 TEST_CASE("PLS agrees with R's pls", "[regression]") {
   const PredictionCohort c;
   const Matrix expected = reference("pls", 8, "prediction");
-  for (Index k = 1; k <= 8; ++k)
+  for (Index k = 1; k <= 8; ++k) {
     CHECK(gap(oc::Pls{k}.fit(c.x, c.y, {}).predict(c.fresh), expected.col(k - 1)) < 1e-9);
+  }
 
   // Few products are made by passes over the features, and many from their kernel.
   const oc::detail::FeatureProducts kernel("test", c.x, oc::Scaling::z_score, GENERATE(1, 100), 1,

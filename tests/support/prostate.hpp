@@ -17,11 +17,13 @@ inline std::string prostate_coefficients() {
     add(model, "Preoperative PSA", 0.1);
     add(model, "Preoperative PSA Spline 1", -0.001);
     add(model, "Preoperative PSA Spline 2", 0.002);
-    for (int group = 2; group <= 5; ++group)
+    for (int group = 2; group <= 5; ++group) {
       add(model, oc::detail::concat("Biopsy Gleason Grade Group ", group), 0.1 * group);
+    }
     double effect = 0;
-    for (const std::string stage : {"2A", "2B", "2C", "3+"})
+    for (const std::string stage : {"2A", "2B", "2C", "3+"}) {
       add(model, "Clinical Stage " + stage, effect += 0.25);
+    }
   }
   add("Preoperative BCR", "Scaling Parameter", 2);
   for (int k = 1; k <= 4; ++k) add("PSA spline", oc::detail::concat("PSAPreopKnot", k), k * k);

@@ -31,8 +31,9 @@ void check_compare_is_invisible(const oc::Features& x, const Y& y) {
     CHECK(compared.result.selection_frequency == alone.selection_frequency);
     CHECK(compared.seconds > 0);
   };
-  for (std::size_t m = 0; m < methods.size(); ++m)
+  for (std::size_t m = 0; m < methods.size(); ++m) {
     check_same(comparison.methods[m], methods[m].recipe);
+  }
   check_same(comparison.best, oc::Choose<Y>{methods, oc::Choice::best});
   check_same(comparison.good, oc::Choose<Y>{methods, oc::Choice::good});
   CHECK(gap(comparison.best.chosen.sum(), 1) < 1e-12);
@@ -75,6 +76,7 @@ TEST_CASE("On noise the best of twenty looks good, and its nested estimate sits 
           "[workflow]") {
   constexpr int cohorts = 40;
   std::vector<oc::Method<oc::Binary>> methods;
+  methods.reserve(20);
   for (Index j = 0; j < 20; ++j) methods.push_back({std::to_string(j), toy::UseColumn{j}});
   Vector sums = Vector::Zero(3);
   int clear_leads = 0;
@@ -91,6 +93,18 @@ TEST_CASE("On noise the best of twenty looks good, and its nested estimate sits 
   CHECK(sums[0] > 0.62);
   CHECK(gap(sums.tail(2), vec({0.5, 0.5})) < 0.035);
   CHECK(clear_leads <= 2);
+}
+
+TEST_CASE("Nearly constant methods do not blow up an average", "[workflow]") {
+  const oc::Choose<oc::Survival> choose{{{"blup", oc::DevianceResiduals{} | oc::Blup{}},
+                                         {"pls", oc::DevianceResiduals{} | oc::Pls{}}}};
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    const auto noise =
+        oc::simulate_cohort({.samples = 50, .features = 60, .heritability = 0}, {.seed = seed});
+    const Vector scores = choose.fit(noise.x, noise.survival, {}).predict(noise.x);
+    CHECK(std::abs(scores.mean()) < 1e-6);
+    CHECK(oc::standard_deviation(scores) < 10.001);
+  }
 }
 
 TEST_CASE("A choice for classes scores in log odds", "[workflow]") {

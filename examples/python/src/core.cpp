@@ -40,8 +40,11 @@ Fields fields_of(const nb::dict& given) {
         oc::detail::fail(field.name, "it cannot be ", nb::repr(item).c_str());
       }
     }
-    if (!field.numbers.empty() + !field.texts.empty() + !field.parts.empty() > 1)
+    if (std::ranges::count(
+            std::array{field.numbers.empty(), field.texts.empty(), field.parts.empty()}, false) >
+        1) {
       oc::detail::fail(field.name, "its values are of several kinds");
+    }
     fields.add(std::move(field));
   }
   return fields;
@@ -92,7 +95,7 @@ struct Matrix {
   Table array;
   oc::Features x;
 
-  Matrix(const Table& values, oc::Names features, std::vector<int> blocks) : array(values) {
+  Matrix(Table values, oc::Names features, std::vector<int> blocks) : array(std::move(values)) {
     const auto view = [&](const auto* data) {
       return oc::wrap::view_of(data, static_cast<oc::Index>(array.shape(0)),
                                static_cast<oc::Index>(array.shape(1)), array.stride(0),
@@ -145,7 +148,7 @@ NB_MODULE(_core, module) {
   using oc::wrap::Column;
   const auto unlocked = nb::call_guard<nb::gil_scoped_release>();
 
-  nb::class_<Matrix>(module, "Matrix").def(nb::init<const Table&, oc::Names, std::vector<int>>());
+  nb::class_<Matrix>(module, "Matrix").def(nb::init<Table, oc::Names, std::vector<int>>());
   nb::class_<Column>(module, "Outcome")
       .def("__init__", [](Column* self, const std::string& kind, const Numbers& values,
                           const Numbers& events, const Numbers& groups) {
@@ -171,11 +174,11 @@ NB_MODULE(_core, module) {
            [](Model* self, const std::string& text) { new (self) Model(Model::parse(text)); });
 
   module.def("fit", [](const nb::dict& recipe, const Matrix& x, const Column& y,
-                       const std::string& positive_class, double threads, double seed) {
+                       const nb::dict& labels, double threads, double seed) {
     const Fields own = fields_of(recipe);
-    return released(threads, seed, [&](const oc::Run& run) {
-      return Model::fit(book(), own, x.x, y, positive_class, run);
-    });
+    const Fields kept = fields_of(labels);
+    return released(threads, seed,
+                    [&](const oc::Run& run) { return Model::fit(book(), own, x.x, y, kept, run); });
   });
   module.def("call", [](const nb::dict& options, const Matrix& x, const Column& y, double threads,
                         double seed) {

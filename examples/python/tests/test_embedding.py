@@ -153,3 +153,33 @@ def test_dask():
             assert np.array_equal(
                 cross_val_score(recipe, X, y, n_jobs=2), cross_val_score(recipe, X, y, n_jobs=1)
             )
+
+
+def test_a_pipeline_owns_its_steps_and_their_seed():
+    screen = oc.Screen(keep=3)
+    first, second = screen | oc.Blup(), screen | oc.Blup()
+    first.set_params(screen__keep=9, blup=oc.Pls(components=1))
+    assert first.fit(X, y).details_["components"] == 1 and len(first.signature_) == 9
+    assert len(second.fit(X, y).signature_) == 3
+    seeded = [
+        (
+            oc.BayesB(50, 10, random_state=k)
+            if alone
+            else oc.Screen(random_state=k) | oc.BayesB(50, 10)
+        )
+        for alone in (True, False)
+        for k in (1, 2)
+    ]
+    assert len({own.fit(X, y).intercept_ for own in seeded}) == 4
+    with pytest.raises(ValueError, match="random_state to the whole"):
+        oc.compare(X, y, methods={"a": oc.BayesB(random_state=3)})
+
+
+def test_what_would_be_misread_is_matched_or_refused():
+    entrez = pd.DataFrame(X, columns=range(7000, 7200))
+    model = oc.Blup().fit(entrez, y)
+    assert np.array_equal(model.predict(entrez.iloc[:, ::-1]), model.predict(entrez))
+    with pytest.raises(ValueError, match="different orders"):
+        oc.Blup().fit(frame, pd.Series(y)[::-1])
+    with pytest.raises(ValueError, match="must name columns"):
+        oc.Blup().fit(X, y, covariates=[0, 1] * 40)

@@ -28,9 +28,10 @@ function_of <- function(entry) {
 # Options as the library reads them. Recipes with names become methods.
 as_data <- function(type, options) {
   plain <- function(value) {
-    if (is.factor(value)) return(as.integer(value))
+    if (is.factor(value)) return(as.character(value))
     if (!is.list(value) || inherits(value, "oc_recipe")) return(value)
     if (!all(vapply(value, inherits, NA, "oc_recipe"))) stop(type, " takes recipes, such as oc_blup()", call. = FALSE)
+    if (any(names(value) == "")) stop(type, ": name all of the methods, or none", call. = FALSE)
     if (is.null(names(value))) value else unname(Map(function(name, recipe) list(name = name, recipe = recipe), names(value), value))
   }
   c(list(type = type), lapply(Filter(Negate(is.null), options), plain))
@@ -57,9 +58,12 @@ call_library <- function(type, arguments) {
     stop("argument ", names(which(vapply(arguments, is.symbol, NA)))[1], " is missing", call. = FALSE)
   }
   options <- arguments[setdiff(names(arguments), c("x", "y", "covariates", "groups", "seed", "threads"))]
-  x <- if (is.null(arguments[["x"]])) matrix(0) else arguments[["x"]]
-  result <- .Call(core_call, as_data(type, options), as_features(x, code_covariates(arguments[["covariates"]])$values),
-                  as_outcome(arguments[["y"]], arguments[["groups"]], options[["recipe"]]), arguments$threads, arguments$seed)
+  if (!is.null(options$fold_labels)) options$fold_labels <- as.integer(factor(options$fold_labels))
+  x <- if (is.null(arguments[["x"]])) 0 else arguments[["x"]]
+  x <- as_features(if (is.numeric(x) && is.null(dim(x))) cbind(x) else x, code_covariates(arguments[["covariates"]]))
+  kinds <- if (type == "reml") "continuous" else kinds_of(c(options[names(options) == "recipe"], options[["methods"]]))
+  result <- .Call(core_call, as_data(type, options), x, as_outcome(arguments[["y"]], arguments[["groups"]], kinds, rownames(x[[1]])),
+                  arguments$threads, arguments$seed)
   if (!is.null(result[["x"]])) result$x <- matrix(result$x, ncol = length(result$names), dimnames = list(NULL, result$names))
   for (name in intersect(names(result), c("methods", "choices"))) {
     result[[name]] <- do.call(rbind, lapply(result[[name]], as.data.frame))

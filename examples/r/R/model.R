@@ -5,17 +5,25 @@ new_model <- function(handle, ...) {
 }
 
 oc_fit <- function(recipe, x, y = NULL, covariates = NULL, groups = NULL, seed = 0, threads = 1) {
-  if (!inherits(recipe, "oc_recipe")) stop("recipe must be a recipe, such as oc_blup()", call. = FALSE)
-  coded <- code_covariates(covariates)
-  outcome <- as_outcome(y, groups, recipe)
-  handle <- .Call(core_fit, recipe, as_features(x, coded$values), outcome, threads, seed)
-  new_model(handle, recipe = recipe, classes = outcome$classes, levels = coded$levels)
+  features <- as_features(x, code_covariates(covariates))
+  kinds <- kinds_of(list(recipe))
+  outcome <- as_outcome(y, groups, kinds, rownames(features[[1]]))
+  if (is_blocks(x) && anyDuplicated(unlist(lapply(x, colnames))) > 0) {
+    stop("the blocks share column names; put each block's name before its own", call. = FALSE)
+  }
+  labels <- list(classes = outcome$classes, covariates = coding_of(covariates), blocks = if (is_blocks(x)) names(x))
+  new_model(.Call(core_fit, recipe, features, outcome, Filter(length, labels), threads, seed), recipe = recipe)
+}
+
+handle_of <- function(model) {
+  if (!inherits(model, "oc_model")) stop("a model is needed, from oc_fit or oc_load_model", call. = FALSE)
+  model$handle
 }
 
 predict.oc_model <- function(object, newdata, covariates = NULL, type = c("score", "probability", "class"), ...) {
   chkDots(...)
   type <- match.arg(type)
-  x <- as_features(newdata, code_covariates(covariates, object$levels)$values)
+  x <- as_features(newdata, code_covariates(covariates, object$labels$covariates), object$labels$blocks)
   if (!object$is_predictor) {
     values <- .Call(core_ask, object$handle, "transform", x)
     rownames(values) <- rownames(x[[1]])
@@ -23,14 +31,14 @@ predict.oc_model <- function(object, newdata, covariates = NULL, type = c("score
   }
   values <- .Call(core_ask, object$handle, if (type == "score") "score" else "probability", x)
   if (type == "class") {
-    classes <- if (is.null(object$classes)) c("other", object$positive_class) else object$classes
+    classes <- if (is.null(object$labels$classes)) c("other", object$positive_class) else object$labels$classes
     values <- factor(classes[1 + (values > 0.5)], classes)
   }
   structure(values, names = rownames(x[[1]]))
 }
 
 oc_signature <- function(model) {
-  names <- .Call(core_ask, model$handle, "names", NULL)
+  names <- .Call(core_ask, handle_of(model), "names", NULL)
   if (length(names) > 0) names[model$columns] else model$columns
 }
 
@@ -49,6 +57,6 @@ print.oc_model <- function(x, ...) {
   invisible(x)
 }
 
-oc_save_model <- function(model, file) invisible(.Call(core_ask, model$handle, "save", path.expand(file)))
+oc_save_model <- function(model, file) invisible(.Call(core_ask, handle_of(model), "save", path.expand(file)))
 
 oc_load_model <- function(file) new_model(.Call(core_load, path.expand(file)))

@@ -25,7 +25,7 @@ oc_load_model(file)
   \item{recipe}{See \link{recipes}.}
   \item{x, newdata}{A numeric matrix with samples in rows, or a list of them, one for each omics block.
     New samples are matched by column name if both have names. For \code{print}, a model.}
-  \item{y}{Numbers for a trait; a factor, whose second level is the positive class; or a \code{Surv} object.}
+  \item{y}{Numbers for a trait; a factor, whose second level is the positive class, as is the higher of just two numbers; or a \code{Surv} object.}
   \item{covariates}{A data frame of clinical variables, which no step drops or shrinks.}
   \item{groups}{Samples with equal values are one patient, and stay in one fold.}
   \item{seed, threads}{Only the seed can change a result. \code{set.seed} plays no part.}

@@ -22,8 +22,9 @@ const oc::RecipeBook& book() {
 
 oc::Names names_of(SEXP texts) {
   oc::Names names(Rf_xlength(texts));
-  for (R_xlen_t k = 0; k < std::ssize(names); ++k)
+  for (R_xlen_t k = 0; k < std::ssize(names); ++k) {
     names[k] = Rf_translateCharUTF8(STRING_ELT(texts, k));
+  }
   return names;
 }
 
@@ -53,8 +54,9 @@ Fields fields_of(const Rcpp::List& given) {
     if (TYPEOF(value) == VECSXP) {
       field.kind = Fields::Kind::part;
       field.is_list = Rf_isNull(Rf_getAttrib(value, R_NamesSymbol)) == TRUE;
-      for (SEXP part : field.is_list ? Rcpp::List(value) : Rcpp::List::create(value))
+      for (SEXP part : field.is_list ? Rcpp::List(value) : Rcpp::List::create(value)) {
         field.parts.push_back(fields_of(part));
+      }
     } else if (TYPEOF(value) == STRSXP) {
       field.kind = Fields::Kind::text;
       field.texts = names_of(value);
@@ -141,8 +143,9 @@ SEXP handle_of(Model model) {
 }
 
 const Model& model_of(SEXP handle) {
-  if (R_altrep_inherits(handle, handle_class) == FALSE)
+  if (R_altrep_inherits(handle, handle_class) == FALSE) {
     oc::detail::fail("model", "it was saved in a format of R before version 3, and is lost");
+  }
   return *Rcpp::XPtr<Model>(R_altrep_data1(handle));
 }
 
@@ -169,11 +172,11 @@ SEXP outcomes(SEXP recipe) {
   return guarded([&] { return texts_of(book().outcomes(fields_of(recipe))); });
 }
 
-SEXP fit(SEXP recipe, SEXP x, SEXP y, SEXP threads, SEXP seed) {
+SEXP fit(SEXP recipe, SEXP x, SEXP y, SEXP labels, SEXP threads, SEXP seed) {
   return guarded([&] {
     return handle_of(interruptible(threads, seed, [&](const oc::Run& run) {
-      return Model::fit(book(), fields_of(recipe), features_of(x), column_of(y),
-                        text_of(Rcpp::List(y)["positive"]), run);
+      return Model::fit(book(), fields_of(recipe), features_of(x), column_of(y), fields_of(labels),
+                        run);
     }));
   });
 }
@@ -208,8 +211,9 @@ SEXP ask(SEXP handle, SEXP what, SEXP argument) {
     Rcpp::NumericMatrix values =
         Rcpp::no_init(static_cast<int>(x.rows()), static_cast<int>(x.cols()));
     oc::wrap::copy_to(x, values.begin());
-    if (x.features().has_names())
+    if (x.features().has_names()) {
       values.attr("dimnames") = Rcpp::List::create(R_NilValue, texts_of(x.features().names()));
+    }
     return values;
   });
 }

@@ -30,6 +30,23 @@ stopifnot(near(coef(model), coef(theirs)),
           near(predict(model, x[3, , drop = FALSE], clinical[3, ], "probability"), fitted(theirs)[3]),
           identical(predict(model, x, clinical, "class") == "ill", unname(fitted(theirs) > 0.5)))
 
+# A file keeps the levels and the classes.
+file <- tempfile()
+oc_save_model(model, file)
+loaded <- oc_load_model(file)
+stopifnot(identical(predict(loaded, x[3, , drop = FALSE], clinical[3, ], "class"), predict(model, x, clinical, "class")[3]),
+          refuses(predict(loaded, x, transform(clinical, stage = "IV")), "new level IV"))
+
+# What could be misread is matched or refused.
+rna <- unname(x[, 1:5])
+protein <- unname(x[, 6:10])
+model <- oc_fit(oc_blup(), list(rna = rna, protein = protein), y)
+named <- structure(x, dimnames = list(paste0("p", 1:80), NULL))
+stopifnot(identical(predict(model, list(protein = protein, rna = rna)), predict(model, list(rna, protein))),
+          refuses(oc_fit(oc_blup(), list(x, x), y), "share column names"),
+          refuses(oc_fit(oc_blup(), named, rev(structure(y, names = rownames(named)))), "different orders"),
+          oc_judge(y, cohort$label)$metric == "auc")
+
 if (requireNamespace("survival", quietly = TRUE)) {
   times <- survival::Surv(cohort$time, cohort$event)
   stopifnot(near(coef(oc_fit(oc_cox(), x[, 1:3], times))[-1], coef(survival::coxph(times ~ x[, 1:3]))))

@@ -4,6 +4,7 @@
 #include <map>
 #include <omicast/workflow/linear_model.hpp>
 #include <optional>
+#include <ranges>
 #include <span>
 
 namespace omicast {
@@ -26,8 +27,9 @@ class LinearTrace {
     if (type == "linear") {
       const LinearModel model = LinearModel::load(step, no_limit);
       intercept_ += weight * model.intercept;
-      for (Index k = 0; k < model.coefficients.size(); ++k)
+      for (Index k = 0; k < model.coefficients.size(); ++k) {
         terms_[model.columns[k]] += weight * model.coefficients[k];
+      }
       return true;
     }
     if (type == "weighted_sum") {
@@ -41,8 +43,9 @@ class LinearTrace {
     const std::vector<Fields>& steps = step.parts("steps");
     LinearTrace own;
     if (!own.add_predictor(steps.back(), weight) ||
-        !own.pass_back(std::span(steps).first(steps.size() - 1)))
+        !own.pass_back(std::span(steps).first(steps.size() - 1))) {
       return false;
+    }
     add(own, [](Index j) { return j; });
     return true;
   }
@@ -64,8 +67,8 @@ class LinearTrace {
   }
 
   bool pass_back(std::span<const Fields> steps) {
-    return std::all_of(steps.rbegin(), steps.rend(),
-                       [&](const Fields& step) { return pass_back(step); });
+    return std::ranges::all_of(std::views::reverse(steps),
+                               [&](const Fields& step) { return pass_back(step); });
   }
 
   bool pass_back(const Fields& step) {
@@ -97,8 +100,9 @@ class LinearTrace {
     for (const Fields& part : step.parts("parts")) {
       const Indices outputs = part.indices("outputs", no_limit);
       LinearTrace own;
-      for (; next != outer.end() && next->first < first + std::ssize(outputs); ++next)
+      for (; next != outer.end() && next->first < first + std::ssize(outputs); ++next) {
         own.terms_[outputs[next->first - first]] = next->second;
+      }
       first += std::ssize(outputs);
       if (!own.pass_back(part.part("model"))) return false;
       const Indices columns = part.indices("columns", no_limit);

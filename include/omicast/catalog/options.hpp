@@ -74,8 +74,9 @@ class Options {
   template <class T>
   static void put(Fields& description, const T& value) {
     if constexpr (std::is_arithmetic_v<T>) {
-      if (static_cast<double>(value) != static_cast<double>(no_limit))
+      if (static_cast<double>(value) != static_cast<double>(no_limit)) {
         description.set("default", static_cast<double>(value));
+      }
     }
   }
 
@@ -84,8 +85,9 @@ class Options {
                                            std::string_view requirement) const {
     const Fields::Field& found = *std::ranges::find(given_.all(), name, &Fields::Field::name);
     const std::size_t size = found.numbers.size() + found.texts.size() + found.parts.size();
-    if ((size > 0 && found.kind != kind) || (!is_list && size != 1))
+    if ((size > 0 && found.kind != kind) || (!is_list && size != 1)) {
       detail::fail(owner_, name, " must be ", requirement);
+    }
     return found;
   }
 
@@ -120,8 +122,9 @@ class Options {
     const std::string requirement = "one of " + detail::list_names(choices, 50);
     const std::string& text = field(name, Fields::Kind::text, false, requirement).texts.front();
     const auto found = std::ranges::find(choices, text);
-    if (found == choices.end())
+    if (found == choices.end()) {
       detail::fail(owner_, name, " is '", text, "'; it must be ", requirement);
+    }
     return found - choices.begin();
   }
 

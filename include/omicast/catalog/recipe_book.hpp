@@ -41,8 +41,9 @@ class RecipeBook {
         [read]([[maybe_unused]] const RecipeBook& book, const Fields& given) {
           R recipe{};
           read(given, recipe);
-          if constexpr (requires { recipe.book; })
+          if constexpr (requires { recipe.book; }) {
             recipe.book = std::make_shared<const RecipeBook>(book);
+          }
           return recipe;
         };
     add_for<Continuous>(entry, make);
@@ -133,8 +134,9 @@ class RecipeBook {
     if constexpr (Predictor<R, Y>) {
       entry.kind = "predictor";
       makers.predictor = [make](const RecipeBook& book, Steps steps) {
-        if (steps.size() > 1)
+        if (steps.size() > 1) {
           detail::fail(steps[0].text("type"), "a predictor must be the last step");
+        }
         return AnyPredictor<Y>(make(book, steps[0]));
       };
     } else if constexpr (Transformer<R, Y>) {
@@ -163,8 +165,9 @@ class RecipeBook {
 
   template <template <Outcome> class Any, Outcome Y, Outcome Next, class First>
   [[nodiscard]] Any<Y> chain(First first, Steps steps) const {
-    if (steps.size() == 1)
+    if (steps.size() == 1) {
       detail::fail(steps[0].text("type"), "it gives no scores, so another step must follow it");
+    }
     return Pipeline<First, Any<Next>>{std::move(first), make<Any<Next>, Next>(steps.subspan(1))};
   }
 
@@ -182,8 +185,9 @@ class RecipeBook {
     if constexpr (std::same_as<Any, AnyPredictor<Y>>) {
       return makers.predictor(*this, steps);
     } else {
-      if (!makers.transformer)
+      if (!makers.transformer) {
         detail::fail(entry.type, "it is a predictor, and a transformer is needed");
+      }
       return makers.transformer(*this, steps);
     }
   }
@@ -191,8 +195,9 @@ class RecipeBook {
   [[nodiscard]] const Entry& find(const Fields& step) const {
     if (!step.has("type")) detail::fail("recipe", "a step is missing");
     const auto found = std::ranges::find(entries_, step.text("type"), &Entry::type);
-    if (found == entries_.end())
+    if (found == entries_.end()) {
       detail::fail("recipe", "there is no step '", step.text("type"), "'");
+    }
     return *found;
   }
 
@@ -201,10 +206,12 @@ class RecipeBook {
     constexpr std::size_t most_steps = 100;
     if (!recipe.has("type") || recipe.text("type") != "pipeline") return {recipe};
     std::vector<Fields> steps;
-    for (const Fields& part : recipe.parts("steps"))
+    for (const Fields& part : recipe.parts("steps")) {
       std::ranges::move(steps_of(part), std::back_inserter(steps));
-    if (steps.empty() || steps.size() > most_steps)
+    }
+    if (steps.empty() || steps.size() > most_steps) {
       detail::fail("pipeline", "it must have 1 to ", most_steps, " steps");
+    }
     return steps;
   }
 

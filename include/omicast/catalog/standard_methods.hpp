@@ -11,9 +11,10 @@ namespace detail {
 /// The recipes behind the short names of methods, for one kind of outcome.
 inline std::map<std::string, Fields> named_recipes(std::string_view outcome) {
   const auto on_trait = [&](std::vector<Fields> steps) {
-    if (outcome != "continuous")
+    if (outcome != "continuous") {
       steps.insert(steps.begin(),
                    Fields(outcome == "binary" ? "class_as_trait" : "deviance_residuals"));
+    }
     return pipeline_of(std::move(steps));
   };
   const auto screen = [](const std::string& by, double keep) {
@@ -64,8 +65,9 @@ inline Fields named_recipe(const std::string& name, std::string_view outcome, bo
   }
   if (int keep = 0; only_selects && name.starts_with(screen)) {
     const char* end = name.data() + name.size();
-    if (std::from_chars(name.data() + screen.size(), end, keep).ptr == end && keep > 0)
+    if (std::from_chars(name.data() + screen.size(), end, keep).ptr == end && keep > 0) {
       return Fields("screen").set("keep", keep);
+    }
   }
   const std::map<std::string, Fields> recipes = named_recipes(outcome);
   if (const auto found = recipes.find(name); found != recipes.end()) return found->second;
@@ -101,14 +103,17 @@ inline Names genomic_prediction_methods() {
 inline Names suitable_methods(const Features& x, std::string_view outcome) {
   Names names = genomic_prediction_methods();
   names.insert(names.end(), {"elastic_net", "forward_selection", "top_n"});
-  if (outcome == "binary")
+  if (outcome == "binary") {
     names.insert(names.end(),
                  {"ridge", "screen_20+naive_bayes", "top_pairs", "stable_lasso", "modules"});
-  if (outcome == "survival")
+  }
+  if (outcome == "survival") {
     names.insert(names.end(), {"ridge", "forest", "screen_10+cox", "variable_hunting"});
+  }
   const Indices omics = x.omics_columns();
-  if (std::ranges::any_of(omics, [&](Index j) { return x.block(j) != x.block(omics.front()); }))
+  if (std::ranges::any_of(omics, [&](Index j) { return x.block(j) != x.block(omics.front()); })) {
     names.emplace_back("block_blup");
+  }
   if (std::ssize(omics) < x.cols()) names.emplace_back("covariates");
   return names;
 }

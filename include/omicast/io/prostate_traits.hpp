@@ -26,8 +26,9 @@ class CoefficientFile {
         rows, [&](Index row) { return io::name_key(variables_[row]) != io::name_key(variable); });
     const Vector values = table_.select_rows(rows).numbers(table_.column("Value"));
     if (values.size() == 0 || values.hasNaN()) fail(table_.file(), "it has no value for ", name);
-    if (values.minCoeff() != values.maxCoeff())
+    if (values.minCoeff() != values.maxCoeff()) {
       fail(table_.file(), "it has several values for ", name);
+    }
     return values[0];
   }
 
@@ -94,8 +95,9 @@ inline ProstateNomogram read_prostate_nomogram(const std::filesystem::path& path
       .scale = file.value("Preoperative BCR", "Scaling Parameter"),
       .findings = {file.model("Organ Confined Disease"), file.model("Extracapsular Extension"),
                    file.model("Lymph Node Involvement"), file.model("Seminal Vesicle Invasion")}};
-  for (std::size_t k = 0; k < nomogram.knots.size(); ++k)
+  for (std::size_t k = 0; k < nomogram.knots.size(); ++k) {
     nomogram.knots.at(k) = file.value("", detail::concat("PSAPreopKnot", k + 1));
+  }
   if (std::ranges::adjacent_find(nomogram.knots, std::greater_equal()) != nomogram.knots.end()) {
     detail::fail(path.string(), "the knots of PSA must rise");
   }

@@ -263,10 +263,19 @@ inline CohortScores score_cohort(const ScoringModel& model, const std::vector<Nu
                  detail::list_names(model.coding.columns()));
   }
   const std::vector<detail::ChosenTable> chosen = detail::choose_tables(model, tables);
-  if (chosen.empty()) detail::fail(where, "the model uses no feature of any table");
+  if (chosen.empty() && !has_covariates) {
+    detail::fail(where, "the model uses no feature of any table");
+  }
   CohortScores result;
-  detail::CohortTables cohort = detail::join_chosen(chosen, clinical, result.notes, run);
-  result.samples = cohort.tables.front().values.samples().names();
+  detail::CohortTables cohort{.clinical = clinical};
+  if (!chosen.empty()) {
+    cohort = detail::join_chosen(chosen, clinical, result.notes, run);
+    result.samples = cohort.tables.front().values.samples().names();
+  } else if (clinical) {
+    result.samples = clinical->texts(0);
+    result.notes.push_back("The model uses only covariates, so every row of " + clinical->file() +
+                           " is scored, under its first cell.");
+  }
 
   detail::SignatureValues signature;
   Indices inputs;
@@ -282,7 +291,9 @@ inline CohortScores score_cohort(const ScoringModel& model, const std::vector<Nu
     signature.add(wanted, table);
     inputs.insert(inputs.end(), wanted.inputs.begin(), wanted.inputs.end());
   }
-  result.missing = signature.count_missing(options.allow_missing, model.gap_share, result.notes);
+  result.missing = chosen.empty() ? Vector::Zero(std::ssize(result.samples))
+                                  : signature.count_missing(options.allow_missing, model.gap_share,
+                                                            result.notes);
   std::vector<Features> parts = signature.filled();
   if (!options.trust_scale) {
     detail::check_tables(model, chosen, cohort, parts, options, result, run);

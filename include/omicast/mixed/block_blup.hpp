@@ -120,8 +120,9 @@ inline MixedModel mixture(const std::vector<MixedModel>& blocks, const Vector& s
       factors.emplace_back(Matrix(std::sqrt(shares[b]) * blocks[b].factor()));
     }
   }
-  if (kernel.size() == 0)
+  if (kernel.size() == 0) {
     return {with_covariates(Features::join(factors), covariates), y, Scaling::center, run};
+  }
   for (const Features& factor : factors) add_aat_lower(kernel, factor.to_matrix());
   mirror_lower(kernel);
   return {Kernel(std::move(kernel)), y, covariates};

@@ -15,8 +15,9 @@ class MpiCluster final : public Cluster {
  public:
   explicit MpiCluster(MPI_Comm ranks = MPI_COMM_WORLD) {
     MPI_Initialized(&was_started_);
-    if (int provided = 0; was_started_ == 0)
+    if (int provided = 0; was_started_ == 0) {
       MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    }
     MPI_Comm_dup(ranks, &ranks_);
     MPI_Comm_rank(ranks_, &rank_);
     MPI_Comm_size(ranks_, &size_);
@@ -37,8 +38,9 @@ class MpiCluster final : public Cluster {
 
   std::vector<std::string> gather(const std::string& own, bool failed) override {
     std::vector<MPI_Request> alarms(size_, MPI_REQUEST_NULL);
-    for (int r = 0; failed && r < size_; ++r)
+    for (int r = 0; failed && r < size_; ++r) {
       MPI_Isend(nullptr, 0, MPI_BYTE, r, loop_ % 2, ranks_, &alarms[r]);
+    }
     const std::array<std::uint64_t, 2> head{own.size(), failed ? 1U : 0U};
     std::vector<std::array<std::uint64_t, 2>> heads(size_);
     MPI_Allgather(head.data(), 2, MPI_UINT64_T, heads.data(), 2, MPI_UINT64_T, ranks_);

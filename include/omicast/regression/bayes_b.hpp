@@ -85,8 +85,9 @@ struct BayesB {
     const auto total = static_cast<double>(kept * chains);
     LinearModel model{0, detail::pick(omics, varying),
                       detail::pick<Vector>(sums.rowwise().sum(), varying) * (unit / total)};
-    for (Index k = 0; k < model.coefficients.size(); ++k)
+    for (Index k = 0; k < model.coefficients.size(); ++k) {
       model.coefficients[k] /= moments[varying[k]].sd;
+    }
     model.add(detail::fixed_part(x, trait.fixed().effects(y.values() - model.predict(x))));
     return {std::move(model),
             detail::pick<Vector>(counts.cast<double>().rowwise().sum(), varying) / total,

@@ -23,7 +23,7 @@ struct KernelShape {
                           const Vector& column_squares) const {
     return kind == KernelKind::rbf
                ? detail::gaussian_of(std::move(products), row_squares, column_squares, parameter)
-               : detail::polynomial_of(std::move(products), static_cast<int>(parameter), 1);
+               : detail::polynomial_of(std::move(products), static_cast<int>(parameter), 1.0);
   }
 };
 

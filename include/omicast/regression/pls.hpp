@@ -120,8 +120,9 @@ struct Pls {
     const Index wanted = components ? *components : rising_order(errors).front();
     std::vector<detail::PlsSolver> solvers{{trait, kernel, {}}};
     const detail::PlsSolver& solver = solvers.front();
-    for (Index k = 0; k < wanted && solver.components() == k; ++k)
+    for (Index k = 0; k < wanted && solver.components() == k; ++k) {
       detail::add_components(kernel, solvers, run);
+    }
 
     LinearModel model = kernel.model_of(solver.weights(), run);
     model.add(detail::fixed_part(x, trait.fixed().effects(y.values() - solver.fitted())));
@@ -141,8 +142,9 @@ struct Pls {
     Vector errors = Vector::Zero(std::min(most_components, y.size()) + 1);
     for (Index k = 0; k < errors.size(); ++k) {
       if (k > 0) detail::add_components(kernel, solvers, run);
-      for (const detail::PlsSolver& solver : solvers)
+      for (const detail::PlsSolver& solver : solvers) {
         errors[k] += solver.held_out_squares() / tested;
+      }
     }
     return errors;
   }

@@ -77,8 +77,9 @@ struct Svr {
 
   /// The smoothest come first, and win ties.
   [[nodiscard]] std::vector<double> parameters() const {
-    if (kernel == KernelKind::rbf)
+    if (kernel == KernelKind::rbf) {
       return gamma ? std::vector{*gamma} : std::vector{0.0625, 0.25, 1.0};
+    }
     return degree ? std::vector{static_cast<double>(*degree)} : std::vector{1.0, 2.0, 3.0};
   }
 

@@ -62,7 +62,8 @@ struct ProstateNomogram {
     detail::check_between(where, "the grade group", patient.grade_group, 1, 5);
     detail::check_between(where, "the stage", patient.stage, 0, 4);
     const double ahead = score(progression, patient);
-    Vector log_odds{{(ahead - std::log(5)) / scale, (ahead - std::log(10)) / scale, 0, 0, 0, 0}};
+    const auto free_after = [&](double years) { return (ahead - std::log(years)) / scale; };
+    Vector log_odds{{free_after(5), free_after(10), 0, 0, 0, 0}};
     for (Index k = 0; k < 4; ++k) log_odds[2 + k] = score(findings.at(k), patient);
     return logistic(log_odds);
   }

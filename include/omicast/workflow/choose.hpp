@@ -1,5 +1,6 @@
 #pragma once
 
+#include <omicast/core/columns.hpp>
 #include <omicast/workflow/cross_validate.hpp>
 #include <omicast/workflow/weighted_sum.hpp>
 #include <optional>
@@ -30,6 +31,8 @@ namespace detail {
 struct Trial {
   CrossValidation inner{};
   std::string failure{};
+  /// Of the training scores of the method's model of all these samples.
+  Moments refit{};
 
   [[nodiscard]] double value() const { return failure.empty() ? inner.estimate.value : undefined; }
 };
@@ -76,11 +79,14 @@ inline Indices members_of(const std::vector<Trial>& trials, Choice choice) {
   return members;
 }
 
-/// Of scores about the mean of their own fold, since each fold's model has a level of its own.
-inline double held_out_spread(const CrossValidation& inner) {
-  double squares = 0;
-  for (const auto& fold : inner.folds) squares += sum_of_squares(fold.scores);
-  return std::sqrt(squares / static_cast<double>(inner.samples));
+inline Moments moments_of(const Vector& scores) {
+  return {scores.mean(), standard_deviation(scores)};
+}
+
+/// The held-out scores about the mean of their own fold, since each fold's model has its own level.
+inline Vector centered_scores(CrossValidation inner) {
+  for (auto& fold : inner.folds) fold.scores.array() -= moments_of(fold.scores).mean;
+  return inner.held_out_scores();
 }
 
 /// Rescales the blend to the log odds that its held-out scores would have if they were normal in
@@ -102,18 +108,20 @@ inline void calibrate(Blend& blend, const Vector& held_out, const Binary& y) {
 
 /// Predictions of a trait share a unit. Other scores do not, and are averaged as z-scores.
 template <Outcome Y>
-Blend blend_of(const std::vector<Trial>& trials, Choice choice, const Y& y) {
-  Blend blend{members_of(trials, choice)};
+Blend blend_of(const std::vector<Trial>& trials, const Indices& members, const Y& y) {
+  Blend blend{members};
   const Index count = std::ssize(blend.members);
   blend.weights.setConstant(count, 1 / static_cast<double>(count));
   if constexpr (!std::same_as<Y, Continuous>) {
     Vector held_out = Vector::Zero(y.size());
     for (Index k = 0; k < count; ++k) {
-      const CrossValidation& inner = trials[blend.members[k]].inner;
-      const Vector scores = inner.held_out_scores();
-      if (const double spread = held_out_spread(inner); spread > 0) blend.weights[k] /= spread;
-      blend.intercept -= blend.weights[k] * scores.mean();
-      held_out.array() += blend.weights[k] * (scores.array() - scores.mean());
+      const Trial& trial = trials[blend.members[k]];
+      const Vector scores = centered_scores(trial.inner);
+      // The inner models may all be nearly constant while the refitted one is not.
+      const double spread = std::max(standard_deviation(scores), trial.refit.sd / 10);
+      if (spread > 1e-12 * std::abs(trial.refit.mean)) blend.weights[k] /= spread;
+      blend.intercept -= blend.weights[k] * trial.refit.mean;
+      held_out += blend.weights[k] * scores;
     }
     if constexpr (std::same_as<Y, Binary>) calibrate(blend, held_out, y);
   }
@@ -154,18 +162,24 @@ struct Choose {
     // A method may still fail on all samples, and the choice is then made again without it.
     std::vector<std::optional<AnyPredictorModel>> fitted(methods.size());
     while (true) {
-      const detail::Blend blend = detail::blend_of(trials, choice, y);
-      ChosenModel model{{blend.intercept, {}, blend.weights}, blend.members};
-      for (const Index m : blend.members) {
+      ChosenModel model{{}, detail::members_of(trials, choice)};
+      for (const Index m : model.chosen) {
         std::optional<AnyPredictorModel>& own = fitted[m];
         if (!own) {
-          trials[m].failure =
-              detail::failure_of([&] { own = methods[m].recipe.fit(x, y, run.quiet()); });
+          trials[m].failure = detail::failure_of([&] {
+            AnyPredictorModel refit = methods[m].recipe.fit(x, y, run.quiet());
+            trials[m].refit = detail::moments_of(refit.predict(x));
+            own = std::move(refit);
+          });
         }
         if (own) model.models.push_back(*own);
         model.names.push_back(methods[m].name);
       }
-      if (model.models.size() == blend.members.size()) return model;
+      if (model.models.size() < model.chosen.size()) continue;
+      const detail::Blend blend = detail::blend_of(trials, model.chosen, y);
+      model.intercept = blend.intercept;
+      model.weights = blend.weights;
+      return model;
     }
   }
 };

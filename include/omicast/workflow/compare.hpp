@@ -70,8 +70,9 @@ struct Attempt {
   /// Empty if it cannot be chosen here.
   std::vector<HeldOut> inner{};
   double inner_seconds = 0;
+  Moments refit{};
 
-  void carry(Parcel& parcel) { parcel(held_out, failure, seconds, inner, inner_seconds); }
+  void carry(Parcel& parcel) { parcel(held_out, failure, seconds, inner, inner_seconds, refit); }
 };
 
 inline double seconds_of(const std::function<void()>& work) {
@@ -165,9 +166,11 @@ class Contest {
     run.seed = seed_of(s);
 
     Attempt result;
+    const bool is_tried = options_.choose && methods_[m].may_be_chosen;
     const auto fit_and_score = [&](const Indices&) {
-      result.held_out = hold_out(PipelineModel(start, recipe.fit(x, y, run), x_.cols(), x.cols()),
-                                 x_, splits_[s]);
+      const AnyPredictorModel model = recipe.fit(x, y, run);
+      if (is_tried) result.refit = moments_of(model.predict(x));
+      result.held_out = hold_out(PipelineModel(start, model, x_.cols(), x.cols()), x_, splits_[s]);
       check_size("compare", "scores returned", result.held_out.scores.size(),
                  std::ssize(splits_[s].test));
       check_finite("compare", "the model's scores", result.held_out.scores);
@@ -175,7 +178,7 @@ class Contest {
     result.seconds = seconds_of([&] {
       result.failure = failure_of([&] { in_fold(splits_, s, y_.size(), fit_and_score); });
     });
-    if (!options_.choose || !methods_[m].may_be_chosen || !result.failure.empty()) return result;
+    if (!is_tried || !result.failure.empty()) return result;
 
     const auto validate = [&] {
       const auto [splits, fits] = inner_plan(s, y, run);
@@ -192,11 +195,12 @@ class Contest {
     for (Index m = 0; m < std::ssize(methods_); ++m) {
       const Attempt& own = attempts_[m * folds_ + s];
       tally.seconds += own.inner_seconds;
+      trials[m].refit = own.refit;
       trials[m].failure = own.inner.empty() ? own.failure : failure_of([&] {
         trials[m].inner = judge_folds(y, inner, own.inner, default_metric(y));
       });
     }
-    const Blend blend = blend_of(trials, choice, y);
+    const Blend blend = blend_of(trials, members_of(trials, choice), y);
     HeldOut sum{Vector::Constant(std::ssize(splits_[s].test), blend.intercept),
                 boost::dynamic_bitset<>(x_.cols())};
     for (Index k = 0; k < blend.weights.size(); ++k) {
@@ -232,8 +236,9 @@ Comparison compare(const std::vector<Method<std::type_identity_t<Y>>>& methods, 
   detail::check_at_least("compare", "the number of methods", std::ssize(methods), 1);
   std::set<std::string> names;
   for (const Method<Y>& method : methods) {
-    if (!names.insert(method.name).second)
+    if (!names.insert(method.name).second) {
       detail::fail("compare", "two methods are named '", method.name, "'");
+    }
   }
   const detail::Contest<Y> contest(methods, x, y, detail::plan_folds(x, y, splitter, run), options);
   Comparison comparison;

@@ -75,8 +75,9 @@ struct CrossValidation {
       rows.insert(rows.end(), fold.test.begin(), fold.test.end());
     }
     double sum = 0;
-    for (const auto& [repeat, own] : repeats)
+    for (const auto& [repeat, own] : repeats) {
       sum += correlation(Numbers(own.first).values, detail::pick(y.values(), own.second));
+    }
     return sum / static_cast<double>(repeats.size());
   }
 
@@ -127,8 +128,9 @@ inline double inflation_of(const CrossValidation& result) {
   // As on noise, in a search for the best pair.
   constexpr double least = 2.8;
   double tested = 0;
-  for (const auto& fold : result.folds)
+  for (const auto& fold : result.folds) {
     tested += is_defined(fold.value) ? static_cast<double>(fold.test.size()) : 0;
+  }
   const auto samples = static_cast<double>(result.samples);
   const double test_size =
       tested / static_cast<double>(std::ssize(result.folds) - result.undefined_folds);

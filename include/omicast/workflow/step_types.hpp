@@ -31,8 +31,9 @@ class StepTypes {
   /// Whether a saved step, or the last of a pipeline, gives scores.
   [[nodiscard]] bool is_predictor(const Fields& step) const {
     const std::string& type = step.text("type");
-    if (type == "pipeline" && !step.parts("steps").empty())
+    if (type == "pipeline" && !step.parts("steps").empty()) {
       return is_predictor(step.parts("steps").back());
+    }
     return type == "weighted_sum" || predictors_.contains(type);
   }
 

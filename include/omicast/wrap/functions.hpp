@@ -38,6 +38,7 @@ struct FoldOptions {
   template <Outcome Y>
   [[nodiscard]] Splits split(const Y& y, std::uint64_t seed) const {
     if (labels.size() == 0) return folds.split(y, seed);
+    if (folds.repeats != 1) fail("fold_labels", "given folds cannot be repeated");
     check_samples(
         "fold_labels", "the label", labels, {},
         [](double v) { return v == std::floor(v) && std::abs(v) < 1e15; }, "a whole number");
@@ -183,8 +184,9 @@ struct ModulesCall {
     const Modules found = find_modules(call.x, modules, call.run);
     const Eigengenes& own = found.eigengenes.front();
     std::vector<Fields> parts(own.values.cols());
-    for (Index m = 0; m < own.values.cols(); ++m)
+    for (Index m = 0; m < own.values.cols(); ++m) {
       parts[m].set("eigengene", Vector(own.values.col(m))).set("explained", own.explained[m]);
+    }
     return Fields()
         .set("labels", found.labels)
         .set("power", found.powers.front().power)
@@ -341,8 +343,9 @@ inline Fields describe(const RecipeBook& book) {
 inline Fields call(const RecipeBook& book, const Fields& options, const Features& x,
                    const Column& y, const Run& run) {
   for (const Function& function : functions()) {
-    if (function.description.text("type") == options.text("type"))
+    if (function.description.text("type") == options.text("type")) {
       return function.call(options, {book, x, y, run});
+    }
   }
   detail::fail("call", "there is no function '", options.text("type"), "'");
 }
@@ -350,8 +353,9 @@ inline Fields call(const RecipeBook& book, const Fields& options, const Features
 /// A run that asks the host for an interrupt, which may be slow, at most twenty times a second.
 inline Run host_run(double threads, double seed, std::function<bool()> is_interrupted) {
   detail::check_between("threads", "their number", threads, 1, 1024);
-  if (seed != std::floor(seed) || seed < 0 || seed > 0x1p53)
+  if (seed != std::floor(seed) || seed < 0 || seed > 0x1p53) {
     detail::fail("seed", "it is ", seed, "; it must be a whole number from 0 to 2^53");
+  }
   using Clock = std::chrono::steady_clock;
   struct Watch {
     Clock::time_point last = Clock::now();
@@ -362,8 +366,9 @@ inline Run host_run(double threads, double seed, std::function<bool()> is_interr
           .cancelled = [watch = std::make_shared<Watch>(), host = std::this_thread::get_id(),
                         ask = std::move(is_interrupted)] {
             if (std::this_thread::get_id() != host) return false;
-            if (!watch->is_set && Clock::now() - watch->last > std::chrono::milliseconds(50))
+            if (!watch->is_set && Clock::now() - watch->last > std::chrono::milliseconds(50)) {
               *watch = {Clock::now(), ask()};
+            }
             return watch->is_set;
           }};
 }

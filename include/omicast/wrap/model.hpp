@@ -11,18 +11,20 @@ namespace omicast::wrap {
 /// A fitted predictor or transformer, behind one type.
 class Model {
  public:
-  /// `positive_class` is only kept, for those who load the model.
+  /// `labels` are only kept, for those who load the model: the two `classes`, and whatever else the
+  /// host needs to code new samples.
   static Model fit(const RecipeBook& book, const Fields& recipe, const Features& x, const Column& y,
-                   const std::string& positive_class, const Run& run) {
+                   const Fields& labels, const Run& run) {
     const bool needs_none = y.kind.empty() && book.is_blind(recipe);
     const auto fit_to = [&]<Outcome Y>(const Y& outcome) -> Any {
-      if (book.is_predictor(recipe))
+      if (book.is_predictor(recipe)) {
         return omicast::fit(book.predictor<Y>(recipe), x, outcome, run);
+      }
       return omicast::fit(book.transformer<Y>(recipe), x, outcome, run);
     };
-    Fields notes;
+    Fields notes = Fields().set("labels", labels);
     if (y.kind == "binary") {
-      notes.set("positive_class", positive_class);
+      notes.set("positive_class", labels.has("classes") ? labels.texts("classes").at(1) : "1");
       if (book.has_step(recipe, "class_as_trait")) notes.set("scores_are_shares", 1);
     }
     return {std::visit(fit_to, needs_none ? Continuous(Vector::Zero(x.rows())) : y.outcome(x)),
@@ -34,6 +36,7 @@ class Model {
     const Fields fields = io::parse_model_text(text, source);
     Fields notes;
     if (fields.has("positive_class")) notes.set("positive_class", fields.text("positive_class"));
+    if (fields.has("labels")) notes.set("labels", fields.part("labels"));
     if (fields.has("scores_are_shares")) notes.set("scores_are_shares", 1);
     return detail::in_model_file(source, [&]() -> Model {
       const StepTypes types = library_steps();
@@ -52,8 +55,9 @@ class Model {
 
   /// Of class 1.
   [[nodiscard]] Vector probabilities(const Features& x) const {
-    if (!notes_.has("positive_class"))
+    if (!notes_.has("positive_class")) {
       detail::fail("model", "it was not fitted to classes, and gives no probabilities");
+    }
     const Vector scores = predict(x);
     return notes_.has("scores_are_shares") ? scores.cwiseMax(0).cwiseMin(1) : logistic(scores);
   }
@@ -68,8 +72,8 @@ class Model {
     return trained_on().has_names() ? trained_on().names() : Names();
   }
 
-  /// The `width` of the training data, the `columns` that it uses, any `positive_class`, and the
-  /// `details` of the fit, which a file does not keep.
+  /// The `width` of the training data, the `columns` that it uses, any `positive_class` and
+  /// `labels`, and the `details` of the fit, which a file does not keep.
   [[nodiscard]] Fields summary() const {
     Fields fields = notes_;
     fields.set("is_predictor", model_.index() == 0 ? 1 : 0)
@@ -90,8 +94,9 @@ class Model {
         predictor != nullptr ? linear_form(predictor->model().save()) : std::nullopt;
     if (!form) return {};
     Vector all = Vector::Zero(trained_on().size());
-    for (Index k = 0; k < form->coefficients.size(); ++k)
+    for (Index k = 0; k < form->coefficients.size(); ++k) {
       all[form->columns[k]] = form->coefficients[k];
+    }
     return Fields().set("intercept", form->intercept).set("coefficients", all);
   }
 

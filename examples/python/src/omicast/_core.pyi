@@ -23,7 +23,13 @@ class Model:
     def coefficients(self) -> dict[str, Any]: ...
 
 def fit(
-    recipe: dict[str, Any], x: Matrix, y: Outcome, positive_class: str, threads: int, seed: int, /
+    recipe: dict[str, Any],
+    x: Matrix,
+    y: Outcome,
+    labels: dict[str, Any],
+    threads: int,
+    seed: int,
+    /,
 ) -> Model: ...
 def call(
     options: dict[str, Any], x: Matrix, y: Outcome, threads: int, seed: int, /

@@ -1,7 +1,8 @@
 """NumPy's, pandas's and scikit-survival's values as the library takes them."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence, ValuesView
+from numbers import Integral
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,8 +20,24 @@ COVARIATE = -1
 
 
 def names_of(table: object) -> list[str]:
-    names = list(getattr(table, "columns", []))
-    return names if all(isinstance(name, str) for name in names) else []
+    """Labels such as Entrez numbers are names too, unless they merely count the columns."""
+    labels = list(getattr(table, "columns", []))
+    return [] if labels == list(range(len(labels))) else list(map(str, labels))
+
+
+def check_order(table: object, y: object) -> None:
+    ours, theirs = (getattr(own, "index", None) for own in (table, y))
+    if not hasattr(ours, "equals") or not hasattr(theirs, "equals"):
+        return
+    ours, theirs = list(cast(Any, ours)), list(cast(Any, theirs))
+    if ours != theirs and set(ours) == set(theirs):
+        raise ValueError("X and y have the same samples in different orders; use y.loc[X.index]")
+
+
+def seed_of(random_state: object) -> int:
+    if random_state is not None and not isinstance(random_state, Integral):
+        raise TypeError(f"random_state must be a whole number, not {random_state!r}")
+    return 0 if random_state is None else int(random_state)
 
 
 def matrix(
@@ -35,9 +52,12 @@ def matrix(
     if covariates is None and blocks is None:
         return _core.Matrix(values, names, [])
     marks = np.zeros(values.shape[1], int) if blocks is None else numbered(blocks)
-    for column in (
-        [covariates] if isinstance(covariates, str) else [] if covariates is None else covariates
-    ):
+    if len(marks) != values.shape[1]:
+        raise ValueError(f"blocks has {len(marks)} labels for {values.shape[1]} columns")
+    columns = [] if covariates is None else np.atleast_1d(np.asarray(covariates, object)).tolist()
+    if not all(isinstance(c, (str, Integral)) for c in columns) or len(set(columns)) < len(columns):
+        raise ValueError("covariates must name columns of X, or give their positions, each once")
+    for column in columns:
         if isinstance(column, str) and column not in names:
             raise ValueError(f"covariates: X has no column {column!r}")
         if isinstance(column, (bool, np.bool_)):
@@ -92,8 +112,12 @@ def outcome(
         if target != "binary":
             raise ValueError(f"Only binary classification is supported. y is {target}.")
     elif kind:
+        if getattr(getattr(y, "dtype", None), "names", None):
+            raise ValueError("this takes a trait; for survival, put DevianceResiduals() before it")
         values = column_or_1d(y, warn=True)
     patients = np.empty(0) if groups is None else numbered(groups)
+    if kind and groups is not None and len(patients) != len(values):
+        raise ValueError(f"groups has {len(patients)} labels for {len(values)} samples")
     values, events, patients = (np.ascontiguousarray(v, float) for v in (values, events, patients))
     return _core.Outcome(kind, values, events, patients), classes
 
@@ -118,3 +142,11 @@ def plain(value: object) -> Any:
 
 def as_data(type_name: str, options: Mapping[str, object]) -> dict[str, Any]:
     return {"type": type_name} | {k: plain(v) for k, v in options.items() if v is not None}
+
+
+def check_parts(value: object) -> None:
+    """The library seeds the parts of a recipe itself, so a part's own seed would be ignored."""
+    parts = value.values() if isinstance(value, Mapping) else value
+    for part in parts if isinstance(parts, (list, tuple, ValuesView)) else [value]:
+        if getattr(part, "random_state", None):
+            raise ValueError(f"give random_state to the whole, not to its part {part!r}")

@@ -1,7 +1,7 @@
 """What makes a recipe a scikit-learn estimator. The recipes themselves are in _api."""
 
 import os
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -36,6 +36,8 @@ class Recipe(BaseEstimator):
 
     def as_data(self) -> dict[str, Any]:
         options = self.get_params(deep=False)
+        for part in options.values():
+            _data.check_parts(part)
         options["random_state"] = options["n_jobs"] = None
         return _data.as_data(self._type, options)
 
@@ -75,6 +77,7 @@ class Estimator(Recipe):
         values = validate_data(self, X, ensure_min_samples=2, **_data.AS_IT_IS)
         if tags.input_tags.positive_only and covariates is None:
             check_non_negative(values, type(self).__name__)
+        _data.check_order(X, y)
         kind = (
             _data.kind_of(y, self.outcomes()) if y is not None and tags.target_tags.required else ""
         )
@@ -83,9 +86,9 @@ class Estimator(Recipe):
             self.as_data(),
             _data.matrix(X, values, covariates, blocks),
             outcome,
-            "".join(map(str, classes[1:])),
+            {"classes": list(map(str, classes))} if len(classes) else {},
             _data.threads_of(self.n_jobs),
-            self.random_state or 0,
+            _data.seed_of(self.random_state),
         )
         self.model_ = Model(core)
         self.details_: dict[str, Any] = core.summary()["details"]
@@ -96,6 +99,7 @@ class Estimator(Recipe):
     @property
     def signature_(self) -> list[str] | list[int]:
         """The features that the model uses: their names, or else their positions."""
+        check_is_fitted(self)
         return self.model_.signature
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -105,7 +109,7 @@ class Estimator(Recipe):
 
     def _matrix(self, X: ArrayLike) -> _core.Matrix:
         check_is_fitted(self)
-        if hasattr(self, "feature_names_in_") and _data.names_of(X):
+        if _data.names_of(X) and self.model_._core.names():
             return _data.matrix(X)
         is_strict = not self.__sklearn_tags__().input_tags.allow_nan
         checks = _data.AS_IT_IS | {"ensure_all_finite": is_strict}
@@ -137,7 +141,10 @@ class Predictor(Estimator):
 
     @property
     def intercept_(self) -> float:
-        return float(self._linear("intercept"))
+        return float(self._linear("intercept")) - self._even_odds()
+
+    def _even_odds(self) -> float:
+        return 0.5 * any(step._type == "class_as_trait" for step in self._steps())
 
     def _scores(self, X: ArrayLike) -> Floats:
         x = self._matrix(X)
@@ -156,7 +163,7 @@ class Classifier(ClassifierMixin, Predictor):
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """The score, less one half if it was trained on the classes as a trait."""
-        return self._scores(X) - 0.5 * any(s._type == "class_as_trait" for s in self._steps())
+        return self._scores(X) - self._even_odds()
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         x = self._matrix(X)
@@ -226,11 +233,15 @@ def call(
         allowed = [kind for kind in allowed if kind in own.outcomes()]
     if not allowed:
         raise ValueError(f"{name}: the recipes are not for one kind of outcome")
+    _data.check_parts(methods)
+    _data.check_order(X, y)
+    if name == "judge" and np.ndim(cast(Any, X)) == 1:
+        X = np.asarray(X)[:, None]
     outcome, _ = _data.outcome(y, "" if y is None else _data.kind_of(y, allowed), groups)
     x = _data.matrix(np.zeros((1, 1)) if X is None else X, None, covariates, blocks)
     threads = _data.threads_of(getattr(recipe, "n_jobs", None) if n_jobs is None else n_jobs)
     seed = getattr(recipe, "random_state", None) if seed is None else seed
-    result = _core.call(_data.as_data(name, options), x, outcome, threads, seed or 0)
+    result = _core.call(_data.as_data(name, options), x, outcome, threads, _data.seed_of(seed))
     if "x" in result:
         result["x"] = result["x"].reshape((-1, len(result["names"])), order="F")
     return result

@@ -84,8 +84,9 @@ struct SelectedBy {
 
   template <Outcome Y>
   [[nodiscard]] Selection fit(const Features& x, const Y& y, const Run& run) const {
-    if (book->is_predictor(recipe))
+    if (book->is_predictor(recipe)) {
       return {x, without_repeats(book->predictor<Y>(recipe).fit(x, y, run).inputs())};
+    }
     const AnyTransformerModel model = book->transformer<Y>(recipe).fit(x, y, run);
     return {x, without_repeats(
                    model.inputs(index_range(0, model.transform(x.select_rows({0})).cols())))};

@@ -36,10 +36,12 @@ struct BayesBProblem {
   void arrange_group(Index first) {
     const Eigen::MatrixXf plain = z.middleCols(first, lanes);
     for (Index k = 0; k < lanes; ++k) {
-      for (Index other = 0; other < lanes; ++other)
+      for (Index other = 0; other < lanes; ++other) {
         neighbours(other, first + k) = plain.col(k).dot(plain.col(other));
-      for (Index i = 0; i < z.rows(); i += lanes)
+      }
+      for (Index i = 0; i < z.rows(); i += lanes) {
         std::copy_n(&plain(i, k), lanes, &z(0, first) + (i + k) * lanes);
+      }
     }
   }
 
@@ -70,8 +72,9 @@ class BayesBChain {
   void sweep() {
     const auto features = static_cast<double>(problem_.features);
     double precision_sum = 0;
-    for (Index first = 0; first < problem_.features; first += batch)
+    for (Index first = 0; first < problem_.features; first += batch) {
       precision_sum += update_batch(first);
+    }
     const double rate = (BayesBProblem::scale_shape - 1) / problem_.prior_scale();
     scale_ = random_.gamma(features * prior_df / 2 + BayesBProblem::scale_shape) /
              (precision_sum / 2 + rate);

@@ -64,16 +64,16 @@ class FeatureProducts {
     return sum;
   }
 
-  /// The model of the features that vary whose training scores are Z Z' `duals`.
+  /// The model whose training scores are Z Z' `duals`, without the features of no effect.
   [[nodiscard]] LinearModel model_of(const Vector& duals, const Run& run) const {
     Vector effects(x_.cols());
     for_each_column(x_, run, [&](Index j, const ColumnRef& values) {
       effects[j] = weights_[j] * ((values.array() - moments_[j].mean) * duals.array()).sum();
     });
-    Indices varying = index_range(0, x_.cols());
-    std::erase_if(varying, [&](Index j) { return weights_[j] == 0; });
-    LinearModel model{0, pick(columns_, varying), pick(effects, varying)};
-    for (const Index j : varying) model.intercept -= effects[j] * moments_[j].mean;
+    Indices used = index_range(0, x_.cols());
+    std::erase_if(used, [&](Index j) { return effects[j] == 0; });
+    LinearModel model{0, pick(columns_, used), pick(effects, used)};
+    for (const Index j : used) model.intercept -= effects[j] * moments_[j].mean;
     return model;
   }
 

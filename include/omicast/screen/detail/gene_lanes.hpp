@@ -26,8 +26,9 @@ inline void deal_rows(const Matrix& panel, const Indices& places, std::vector<La
       Eigen::Matrix<double, side, side> tile = panel.block<side, side>(first, lane);
       tile.transposeInPlace();
       for (Index k = 0; k < side; ++k) {
-        if (places[first + k] != Axis::absent)
+        if (places[first + k] != Axis::absent) {
           values[places[first + k]].segment<side>(lane) = tile.col(k);
+        }
       }
     }
   }
