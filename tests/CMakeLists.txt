@@ -14,7 +14,6 @@ target_compile_definitions(omicast-tests PRIVATE
   OMICAST_DEFAULT_DATA_DIR="${default_data_dir}")
 # Eigen's assertions stay on, and -O1 compiles in half the time. The program tests run at -O3.
 target_compile_options(omicast-tests PRIVATE -UNDEBUG $<$<CONFIG:Release>:-O1>)
-add_dependencies(omicast-tests omicast-programs)
 
 # Folders are compiled together in a few groups, so that Eigen's kernels are compiled few times.
 set_target_properties(omicast-tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
@@ -45,7 +44,6 @@ add_executable(discover consumers/discover.cpp)
 target_link_libraries(discover PRIVATE omicast::omicast)
 target_compile_options(discover PRIVATE -O0)
 omicast_own_target(discover)
-add_dependencies(omicast-tests discover)
 foreach(way moved archive fetch subdirectory pkg-config)
   add_test(NAME consumer-${way} COMMAND ${CMAKE_COMMAND} -DWAY=${way} -DBUILD_DIR=${PROJECT_BINARY_DIR}
     -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} -DEigen3_DIR=${Eigen3_DIR}

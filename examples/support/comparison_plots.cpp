@@ -109,6 +109,7 @@ Figure named_points_plot(Figure figure, const oc::Names& names, const oc::Vector
   figure.height = static_cast<int>(below + height) + 15;
 
   std::vector<LabelBox> taken;
+  taken.reserve(2 * x.size());
   for (Index k = 0; k < x.size(); ++k) taken.push_back({across[k] - 4, across[k] + 4, up[k]});
   oc::io::Tsv data({"x", "y", "label"});
   std::string labels;

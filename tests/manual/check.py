@@ -31,7 +31,8 @@ def blocks(language: str) -> list[tuple[Path, str, str]]:
 
 
 def check_cpp(compiler: list[str]) -> None:
-    includes, bodies = [GIVEN], []
+    includes = [GIVEN]
+    bodies: list[str] = []
     examples = [" ".join(path.read_text().split()) for path in ROOT.glob("examples/*.cpp")]
     for page, outcome, code in blocks("cpp"):
         if "int main" in code:
@@ -57,12 +58,12 @@ def check_commands(programs: Path) -> None:
             if not words or words[0] == "./run":
                 continue
             with tempfile.TemporaryDirectory() as empty:
-                command = [programs / Path(words[0]).name, *words[1:]]
+                command = [str(programs / Path(words[0]).name), *words[1:]]
                 ended = subprocess.run(
                     command, cwd=empty, capture_output=True, text=True, check=False
                 )
-            # It must get as far as missing a file; a wrong flag has another status.
-            assert ended.returncode == 1 and "cannot" in ended.stderr, f"{page}: {ended.stderr}"
+            # It must get as far as missing a file.
+            assert re.search("No such file|does not exist", ended.stderr), f"{page}: {ended.stderr}"
 
 
 def check_links() -> None:

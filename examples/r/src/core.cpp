@@ -7,6 +7,7 @@
 #include <Rcpp/Lightest>
 // clang-format off
 #include <R_ext/Altrep.h>
+#include <R_ext/Visibility.h>
 // clang-format on
 
 namespace {
@@ -227,7 +228,7 @@ R_CallMethodDef routine(const char* name, SEXP (*function)(Arguments...)) {
 }  // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming): R looks for this name
-extern "C" void R_init_omicast(DllInfo* library) {
+extern "C" attribute_visible void R_init_omicast(DllInfo* library) {
   static const std::array routines{routine("core_describe", describe),
                                    routine("core_outcomes", outcomes),
                                    routine("core_fit", fit),

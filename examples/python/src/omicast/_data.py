@@ -96,7 +96,8 @@ def outcome(
     y: ArrayLike | None, kind: str, groups: ArrayLike | None
 ) -> tuple[_core.Outcome, NDArray[Any]]:
     """The outcome, and its two classes if it has any."""
-    values = events = classes = np.empty(0)
+    values: NDArray[Any] = np.empty(0)
+    events = classes = values
     if kind == "survival":
         records = np.asarray(y)
         fields = records.dtype.names or ()
@@ -106,7 +107,8 @@ def outcome(
     elif kind == "binary":
         labels = column_or_1d(y, warn=True)
         target = type_of_target(labels, input_name="y", raise_unknown=True)
-        classes, values = np.unique(labels, return_inverse=True)
+        classes = np.unique(labels)
+        values = np.searchsorted(classes, labels)
         if len(classes) == 1:
             raise ValueError("y has only one class")
         if target != "binary":
@@ -115,7 +117,7 @@ def outcome(
         if getattr(getattr(y, "dtype", None), "names", None):
             raise ValueError("this takes a trait; for survival, put DevianceResiduals() before it")
         values = column_or_1d(y, warn=True)
-    patients = np.empty(0) if groups is None else numbered(groups)
+    patients: NDArray[Any] = np.empty(0) if groups is None else numbered(groups)
     if kind and groups is not None and len(patients) != len(values):
         raise ValueError(f"groups has {len(patients)} labels for {len(values)} samples")
     values, events, patients = (np.ascontiguousarray(v, float) for v in (values, events, patients))

@@ -172,7 +172,7 @@ class Classifier(ClassifierMixin, Predictor):
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         is_positive = self.decision_function(X) > 0
-        return self.classes_[is_positive.astype(int)]
+        return np.asarray(self.classes_[is_positive.astype(int)])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
