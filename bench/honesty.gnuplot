@@ -1,4 +1,4 @@
-# Draws docs/honesty.tsv.
+# Draws build/honesty.tsv.
 set terminal svg size 760,330 font 'sans-serif,13' background 'white'
 set output 'docs/honesty.svg'
 set datafile separator tab
@@ -15,8 +15,9 @@ do for [planted = 0:1] {
   set title planted ? 'A planted signal' : 'Pure noise'
   set lmargin at screen 0.21 + 0.41 * planted
   set rmargin at screen 0.57 + 0.41 * planted
-  set key at screen 0.55, screen 0.05 center horizontal maxcols 3
-  plot 'docs/honesty.tsv' every 2::planted using 3:0:ytic(planted ? '' : strcol(1)) title planted ? '' : 'apparent' pointtype 6 linecolor rgb '#777777', \
+  if (planted) { set ytics offset -200, 0 }
+  set key at screen 0.5, screen 0.07 center vertical maxrows 1
+  plot 'build/honesty.tsv' every 2::planted using 3:0:ytic(1) title planted ? '' : 'apparent' pointtype 6 linecolor rgb '#777777', \
     '' every 2::planted using 4:0 title planted ? '' : 'nested' pointtype 7 linecolor rgb '#0072B2', \
     '' every 2::planted using 5:0 title planted ? '' : 'true' pointtype 2 linewidth 2 linecolor rgb '#D55E00'
 }

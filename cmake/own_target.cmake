@@ -7,8 +7,8 @@ function(omicast_own_target target)
   endif()
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
     $<$<BOOL:${OMICAST_WERROR}>:-Werror> $<$<BOOL:${OMICAST_NATIVE}>:-march=native>)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    # GCC 12 warns about its own AVX-512 intrinsics and about std::string concatenation.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # GCC warns about its own AVX-512 intrinsics, about Eigen's, and about std::string concatenation.
     target_compile_options(${target} PRIVATE -Wno-maybe-uninitialized -Wno-uninitialized -Wno-restrict)
   endif()
 endfunction()

@@ -4,6 +4,7 @@
 #include <memory>
 #include <omicast/core/columns.hpp>
 #include <omicast/core/linalg.hpp>
+#include <omicast/mixed/detail/gram_sum.hpp>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -90,19 +91,18 @@ inline Matrix polynomial_of(Matrix products, int degree, double offset) {
   return products;
 }
 
-/// The lower triangle of Z Z' over some columns of `x`, a cache-sized panel at a time.
+/// The lower triangle of Z Z' over some columns of `x`.
 inline Matrix partial_gram(std::string_view where, const Features& x, Index first, Index count,
                            Scaling scaling, const Run& run, Moments* moments = nullptr) {
-  Matrix sum = Matrix::Zero(x.rows(), x.rows());
-  Matrix panel(x.rows(), std::min(panel_width, count));
-  for (Index done = 0; done < count; done += panel_width) {
-    run.stop_if_cancelled();
-    auto z = panel.leftCols(std::min(panel_width, count - done));
-    read_centered(where, x, first + done, scaling == Scaling::z_score, z,
-                  moments != nullptr ? moments + first + done : nullptr);
-    add_aat_lower(sum, z);
+  GramSum sum(x.rows());
+  Vector z(x.rows());
+  for (Index j = first; j < first + count; ++j) {
+    if ((j - first) % panel_width == 0) run.stop_if_cancelled();
+    read_centered(where, x, j, scaling == Scaling::z_score, z,
+                  moments != nullptr ? moments + j : nullptr);
+    sum.add(z);
   }
-  return sum;
+  return std::move(sum).lower();
 }
 
 /// Z Z'. Partial sums are added in a fixed order, so the thread count cannot change rounding.

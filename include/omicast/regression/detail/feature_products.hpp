@@ -17,7 +17,7 @@ class FeatureProducts {
         x_(x.select_columns(columns_)),
         moments_(columns_.size()),
         weights_(x_.cols()) {
-    if (x.rows() < std::min(products * (16 + 2 * vectors), x_.cols()) &&
+    if (x.rows() < std::min(products * (40 + 2 * vectors), x_.cols()) &&
         x.rows() <= most_kernel_samples) {
       gram_ = gram(where, x_, scaling, run, moments_.data());
     } else {
