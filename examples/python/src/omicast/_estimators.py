@@ -75,21 +75,25 @@ class Estimator(Recipe):
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
         values = validate_data(self, X, ensure_min_samples=2, **_data.AS_IT_IS)
-        if tags.input_tags.positive_only and covariates is None:
-            check_non_negative(values, type(self).__name__)
         _data.check_order(X, y)
         kind = (
             _data.kind_of(y, self.outcomes()) if y is not None and tags.target_tags.required else ""
         )
         outcome, classes = _data.outcome(y, kind, groups)
-        core = _core.fit(
-            self.as_data(),
-            _data.matrix(X, values, covariates, blocks),
-            outcome,
-            {"classes": list(map(str, classes))} if len(classes) else {},
-            _data.threads_of(self.n_jobs),
-            _data.seed_of(self.random_state),
-        )
+        try:
+            core = _core.fit(
+                self.as_data(),
+                _data.matrix(X, values, covariates, blocks),
+                outcome,
+                {"classes": list(map(str, classes))} if len(classes) else {},
+                _data.threads_of(self.n_jobs),
+                _data.seed_of(self.random_state),
+            )
+        except ValueError:
+            # scikit-learn expects its own words for this, but its check would cost every fit a pass.
+            if tags.input_tags.positive_only and covariates is None:
+                check_non_negative(values, type(self).__name__)
+            raise
         self.model_ = Model(core)
         self.details_: dict[str, Any] = core.summary()["details"]
         if self._outcome == "binary":
