@@ -20,8 +20,9 @@ class GramSum {
         sum_(Matrix::Zero(size, size)) {}
 
   void add(const Vector& z) {
-    for (Index b = 0; b + 1 < blocks_; ++b)
+    for (Index b = 0; b + 1 < blocks_; ++b) {
       packed_.block<height, 1>(0, b * depth + waiting_) = z.segment<height>(b * height);
+    }
     const Index rest = size_ - (blocks_ - 1) * height;
     packed_.col((blocks_ - 1) * depth + waiting_).head(rest) = z.tail(rest);
     if (++waiting_ == depth) flush();
@@ -51,14 +52,16 @@ class GramSum {
     }
     const std::array<Strip, width> done{tile[Column]...};
     const Index rows = std::min(height, size_ - row);
-    for (Index k = 0; k < std::min(width, size_ - column); ++k)
+    for (Index k = 0; k < std::min(width, size_ - column); ++k) {
       sum_.col(column + k).segment(row, rows) += done[k].head(rows);
+    }
   }
 
   void flush() {
     for (Index row = 0; row < size_; row += height) {
-      for (Index column = 0; column < std::min(row + height, size_); column += width)
+      for (Index column = 0; column < std::min(row + height, size_); column += width) {
         add_tile(row, column, std::make_index_sequence<width>());
+      }
     }
     waiting_ = 0;
   }
