@@ -103,6 +103,7 @@ def test_compare_ranks_and_records_failures():
     table = pd.DataFrame(result["methods"])
     assert list(table["name"]) == ["lasso", "pls", "too wide"]
     assert "select features first" in table["failure"][2]
+    assert table.loc[2, ["value", "features", "seconds"]].isna().all()
     assert result["choices"][1]["lower"] > 0.5
 
 

@@ -51,7 +51,7 @@ inline Fields& set_estimate(Fields& fields, const CrossValidation& result) {
   return fields.set("value", estimate.value)
       .set("lower", estimate.lower)
       .set("upper", estimate.upper)
-      .set("features", result.mean_features())
+      .set("features", result.folds.empty() ? undefined : result.mean_features())
       .set("stability", result.stability());
 }
 
