@@ -123,7 +123,7 @@ int main(int argc, char** argv) {
     const oc::StableModules selector{.references = {modular(has_signal, patients, 2, run).first,
                                                     modular(has_signal, patients, 3, run).first},
                                      .fdr = 1,
-                                     .modules = {.power = 6, .cut = {.least_size = 10}}};
+                                     .modules = {.power = 6, .cut = {.min_size = 10}}};
     return selector | oc::NaiveBayes{};
   };
   study<oc::Binary>("modules (AUC)", by_modules, modular, cohorts, table);

@@ -45,30 +45,32 @@ ranked_features <- function() {
   list(z = t(z[ranking, ]), ranking = ranking)
 }
 
+# At other shapes than the paper's, the candidates of the first seconds are timed, and that time is scaled.
 forward_selection <- function() {
-  seconds <- system.time({
-    ranked <- ranked_features()
-    gram <- matrix(0, n, n)
-    kept <- path <- c()
-    for (j in seq_len(ncol(x))) {
-      trial <- gram + tcrossprod(ranked$z[, j])
-      value <- refit(trial)[["predictability"]]
-      if (j <= 2 || value > path[length(path)]) {
-        gram <- trial
-        kept <- c(kept, ranked$ranking[j])
-        path <- c(path, value)
-      }
+  preparing <- seconds_of(ranked <- ranked_features())
+  deadline <- Sys.time() + if (is_paper) Inf else 2
+  gram <- matrix(0, n, n)
+  kept <- path <- c()
+  trying <- seconds_of(for (j in seq_len(ncol(x))) {
+    trial <- gram + tcrossprod(ranked$z[, j])
+    value <- refit(trial)[["predictability"]]
+    if (j <= 2 || value > path[length(path)]) {
+      gram <- trial
+      kept <- c(kept, ranked$ranking[j])
+      path <- c(path, value)
     }
-  })[["elapsed"]]
+    if (Sys.time() > deadline) break
+  })
   dim(ours) <- c(2, length(ours) / 2)
-  if (!identical(as.numeric(kept), ours[1, ])) stop("the selections differ")
-  list(seconds = seconds, difference = max(abs(path - ours[2, ])))
+  ours <- ours[, ours[1, ] %in% ranked$ranking[1:j], drop = FALSE]
+  list(seconds = preparing + trying * ncol(x) / j,
+       difference = if (identical(as.numeric(kept), ours[1, ])) max(abs(path - ours[2, ])) else Inf)
 }
 
-# Every tenth N is timed, on two processes, and the time multiplied by ten.
+# Every tenth N is timed, on two processes, and the time multiplied by ten; at other shapes, fewer.
 top_n_curve <- function() {
-  step <- 10
-  preparing <- system.time(ranked <- ranked_features())[["elapsed"]]
+  step <- if (is_paper) 10 else ceiling(ncol(x) / max(2, min(100, 2e9 / n^3)))
+  preparing <- seconds_of(ranked <- ranked_features())
   sizes <- seq(step, ncol(x), by = step)
   halves <- split(sizes, sizes > median(sizes))
   trace <- function(sizes) {
@@ -78,7 +80,7 @@ top_n_curve <- function() {
       refit(gram)
     }, numeric(2))
   }
-  tracing <- system.time(curve <- do.call(cbind, parallel::mclapply(halves, trace, mc.cores = 2)))
+  tracing <- seconds_of(curve <- do.call(cbind, on_two(halves, trace)))
 
   # Where the answers differ, gaston must have stopped at a lambda that is less likely than ours.
   dim(ours) <- c(ncol(x), 2)
@@ -89,7 +91,7 @@ top_n_curve <- function() {
   }
   cat(sprintf("top-n-curve: at %d of %d sizes gaston's lambda is set aside for our likelier one\n",
               length(apart), length(sizes)))
-  list(seconds = preparing + step * tracing[["elapsed"]],
+  list(seconds = preparing + step * tracing,
        difference = max(abs(curve[1, ] - ours[sizes, 1])))
 }
 

@@ -5,7 +5,6 @@ trait <- take("y")
 class <- take("class")
 x <- matrix(take("x"), nrow = length(trait))
 sds <- sqrt(colMeans(sweep(x, 2, colMeans(x))^2))
-on_two <- function(items, work) parallel::mclapply(items, work, mc.cores = 2)
 
 # The difference is the most by which our objective is the worse, at any penalty.
 path <- function(y, loss, ...) {
@@ -14,7 +13,9 @@ path <- function(y, loss, ...) {
     apply(sweep(as.matrix(x %*% beta), 2, intercepts, "+"), 2, loss) + penalties * colSums(abs(as.matrix(beta)) * sds)
   }
   seconds <- best_of_three(function() fit <<- glmnet(x, y, ...), function(fit) ours)$seconds
-  stopifnot(length(fit$lambda) == ncol(own), max(abs(fit$lambda / own[1, ] - 1)) < 1e-8)
+  # glmnet ends a path that gains little, which can only shorten its time.
+  own <- own[, seq_along(fit$lambda)]
+  stopifnot(max(abs(fit$lambda / own[1, ] - 1)) < 1e-8)
   theirs <- objectives(if (is.null(fit$a0)) 0 else fit$a0, fit$beta, fit$lambda)
   list(seconds = seconds, difference = max(objectives(own[2, ], own[-(1:2), ], fit$lambda) - theirs, 0))
 }
@@ -33,6 +34,7 @@ cox_path <- function() {
 lasso_cv <- function() {
   held_out <- matrix(take("held_out"), nrow = nrow(x)) == 1
   penalties <- glmnet(x, trait)$lambda
+  ours <<- ours[seq_along(penalties)]
   fit <- function(k) {
     if (k == 0) return(0 * glmnet(x, trait)$lambda)
     test <- held_out[, k]
@@ -43,14 +45,15 @@ lasso_cv <- function() {
 
 # The frequencies differ by chance, since each side draws its own subsamples.
 stability <- function() {
-  penalty <- take("penalty")
+  penalty <- take("settings")[1]
+  subsamples <- take("settings")[2]
   by_class <- split(seq_along(class), class)
   chosen <- function(seed) {
     set.seed(seed)
     rows <- unlist(lapply(by_class, function(own) sample(own, round(0.75 * length(own)))))
     glmnet(x[rows, ], class[rows], family = "binomial", lambda = penalty)$beta[, 1] != 0
   }
-  best_of_three(function() Reduce(`+`, on_two(1:2000, chosen)) / 2000)
+  best_of_three(function() Reduce(`+`, on_two(1:subsamples, chosen)) / subsamples)
 }
 
-compare_with("glmnet", switch(job, "lasso-cv" = 0.01, stability = 0.06, 1e-10), length(x))
+compare_with("glmnet", switch(job, "lasso-cv" = max(0.01, 1.5 / nrow(x)), stability = 2.7 / sqrt(take("settings")[2]), 1e-10), length(x))

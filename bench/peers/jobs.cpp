@@ -1,9 +1,6 @@
-// Our side of a comparison. `peer-jobs JOB DIR` writes the job's input, our answer and our times to
-// DIR, as files of doubles for the peer's script.
+// Our side of a comparison. `peer-jobs JOB[@SHAPE] DIR` writes the job's input, our answer and our
+// times to DIR, as files of doubles for the peer's script.
 
-#include <sys/resource.h>
-
-#include <chrono>
 #include <filesystem>
 #include <fstream>
 #include <iomanip>
@@ -14,59 +11,9 @@
 #include <omicast/omicast.hpp>
 
 #include "../simulated_store.hpp"
+#include "exchange.hpp"
 
 namespace {
-
-namespace oc = omicast;
-
-class Exchange {
- public:
-  explicit Exchange(std::filesystem::path folder) : folder_(std::move(folder)) {}
-
-  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
-
-  void put(const std::string& name, const oc::Features& values) const {
-    std::ofstream out(folder_ / name, std::ios::binary);
-    out.exceptions(std::ios::failbit | std::ios::badbit);
-    for (oc::Index j = 0; j < values.cols(); ++j) {
-      const oc::Vector column = values.column(j);
-      out.write(reinterpret_cast<const char*>(column.data()),
-                column.size() * std::streamsize{sizeof(double)});
-    }
-  }
-
-  [[nodiscard]] oc::SimulatedCohort put_cohort(oc::Index samples, oc::Index features) const {
-    auto cohort =
-        oc::simulate_cohort({.samples = samples, .features = features}, {.threads = 2, .seed = 1});
-    put("x", cohort.x);
-    put("y", cohort.trait.values());
-    put("class", cohort.label.labels());
-    put("time", cohort.survival.time());
-    put("event", cohort.survival.event());
-    return cohort;
-  }
-
-  /// The best of three runs on two threads and on one, and the process's peak memory in bytes.
-  void time(
-      const std::function<oc::Features(const oc::Run&)>& job,
-      const std::function<oc::Features(const oc::Features&)>& answer_of = std::identity()) const {
-    oc::Vector measures = oc::Vector::Constant(3, oc::infinity);
-    for (const int threads : {2, 1, 2, 1, 2, 1}) {
-      const auto start = std::chrono::steady_clock::now();
-      const oc::Features answer = job({.threads = threads});
-      const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-      measures[2 - threads] = std::min(measures[2 - threads], seconds.count());
-      put("answer", answer_of(answer));
-    }
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    measures[2] = 1024 * static_cast<double>(usage.ru_maxrss);
-    put("measures", measures);
-  }
-
- private:
-  std::filesystem::path folder_;
-};
 
 void forward_selection(const Exchange& exchange) {
   const auto cohort = exchange.put_cohort(153, 15'536);
@@ -94,8 +41,10 @@ void blup_wide(const Exchange& exchange) {
   oc::GivenFolds folds;
   for (oc::Index i = 0; i < cohort.x.rows(); ++i) folds.labels.push_back(i % 10);
   // Not timed. The peak memory is to cover pipelines that scale, screen and fit in each fold.
-  oc::cross_validate(oc::Standardize{} | oc::Screen{.keep = 100'000} | oc::Blup{}, cohort.x,
-                     cohort.trait, folds, {.threads = 2});
+  if (exchange.shape().is_paper()) {
+    oc::cross_validate(oc::Standardize{} | oc::Screen{.keep = 100'000} | oc::Blup{}, cohort.x,
+                       cohort.trait, folds, {.threads = 2});
+  }
   exchange.time([&](const oc::Run& run) {
     const oc::Kernel kernel = oc::linear_kernel(cohort.x, oc::Scaling::z_score, run);
     return oc::cross_validate(oc::KernelBlup{kernel}, oc::kernel_samples(kernel), cohort.trait,
@@ -110,27 +59,33 @@ void reml_large(const Exchange& exchange) {
   exchange.put("x", kernel.matrix());
   exchange.time([&](const oc::Run& run) {
     const oc::MixedFit fit = oc::reml({kernel, cohort.trait}, oc::Likelihood::reml, run);
-    return oc::Vector((oc::Vector(3002) << fit.va, fit.ve, fit.random_effects).finished());
+    return oc::Vector(
+        (oc::Vector(2 + fit.random_effects.size()) << fit.va, fit.ve, fit.random_effects)
+            .finished());
   });
 }
 
 void read_table(const Exchange& exchange) {
   const std::filesystem::path path = exchange.folder() / "table.tsv";
   {
-    const oc::Features x =
-        oc::simulate_cohort({.samples = 533, .features = 20'530}, {.threads = 2}).x;
+    const oc::Features x = exchange.shape().cohort({533, 20'530}).x;
     std::ofstream out(path);
     out << std::fixed << std::setprecision(4) << "gene";
-    for (const std::string& sample : x.samples().names()) out << '\t' << sample;
+    for (oc::Index i = 0; i < x.rows(); ++i) out << "\tpatient" << i;
     for (oc::Index j = 0; j < x.cols(); ++j) {
-      out << '\n' << x.features().name(j);
-      for (const double value : x.column(j)) out << '\t' << value;
+      out << "\ngene" << j;
+      for (const double value : x.column(j)) {
+        oc::is_defined(value) ? out << '\t' << value : out << "\tNA";
+      }
     }
     out << '\n';
   }
   const auto sums = [](const oc::Features& x) {
     oc::Vector sum = oc::Vector::Zero(x.rows());
-    for (oc::Index j = 0; j < x.cols(); ++j) sum += x.column(j);
+    for (oc::Index j = 0; j < x.cols(); ++j) {
+      const oc::Vector values = x.column(j);
+      sum += values.array().isNaN().select(0, values);
+    }
     return sum;
   };
   exchange.time([&](const oc::Run& run) { return oc::io::read_feature_table(path, run).values; },
@@ -138,16 +93,16 @@ void read_table(const Exchange& exchange) {
 }
 
 void tmm(const Exchange& exchange) {
-  oc::Matrix counts =
-      oc::simulate_cohort({.samples = 495, .features = 20'000}, {.threads = 2}).x.to_matrix();
+  oc::Matrix counts = exchange.shape().cohort({495, 20'000}).x.to_matrix();
   oc::Random random(1);
   const oc::Vector depths = 0.5 * random.normals(counts.rows(), 1);
   for (auto gene : counts.colwise()) {
     const double level = 6 + 4 * random.normals(1, 1)(0) - gene.mean();
     gene = (((gene + depths).array() + level) * std::numbers::ln2).exp().floor();
   }
-  exchange.put("x", counts);
-  exchange.time([&](const oc::Run& run) { return oc::tmm(counts, {}, run).factors; });
+  const oc::Features x = exchange.shape().stored(std::move(counts));
+  exchange.put("x", x);
+  exchange.time([&](const oc::Run& run) { return oc::tmm(x, {}, run).factors; });
 }
 
 void cox_screen(const Exchange& exchange) {
@@ -165,9 +120,12 @@ void log_rank_screen(const Exchange& exchange) {
 
 void survival_forest(const Exchange& exchange) {
   const auto cohort = exchange.put_cohort(533, 75);
+  const oc::Index trees = cohort.x.rows() > 1000 ? 20 : 500;
+  const oc::Index node_size = cohort.x.rows() < 100 ? 3 : 15;
+  const oc::SurvivalForest forest{.trees = trees, .node_size = node_size};
+  exchange.put("settings", oc::Numbers(oc::Indices{trees, node_size}).values);
   exchange.time([&](const oc::Run& run) {
-    return oc::Vector::Constant(
-        1, oc::SurvivalForest{}.fit(cohort.x, cohort.survival, run).out_of_bag_error);
+    return oc::Vector::Constant(1, forest.fit(cohort.x, cohort.survival, run).out_of_bag_error);
   });
 }
 
@@ -205,7 +163,7 @@ void logistic_path(const Exchange& exchange) {
 
 void cox_path(const Exchange& exchange) {
   const auto cohort = exchange.put_cohort(533, 20'530);
-  time_path(exchange, cohort.x, cohort.survival, {.smallest_share = 0.05});
+  time_path(exchange, cohort.x, cohort.survival, {.min_penalty_share = 0.05});
 }
 
 /// A row for each sample and a column for each split, with 1 where it is held out.
@@ -220,7 +178,8 @@ oc::Splits put_splits(const Exchange& exchange, oc::Splits splits, oc::Index sam
 
 void lasso_cv(const Exchange& exchange) {
   const auto cohort = exchange.put_cohort(285, 15'536);
-  const oc::Splits splits = put_splits(exchange, oc::KFold{}.split(cohort.trait, 1), 285);
+  const oc::Splits splits =
+      put_splits(exchange, oc::KFold{}.split(cohort.trait, 1), cohort.x.rows());
   exchange.time([&](const oc::Run& run) {
     return oc::net_curve(cohort.x, cohort.trait, splits, {}, oc::NetError::deviance, run).error;
   });
@@ -229,22 +188,26 @@ void lasso_cv(const Exchange& exchange) {
 void stability(const Exchange& exchange) {
   const auto cohort = exchange.put_cohort(374, 500);
   const double penalty = oc::StableLasso{}.lasso.fit(cohort.x, cohort.label, {}).penalty;
-  exchange.put("penalty", oc::Vector::Constant(1, penalty));
-  exchange.time([&](const oc::Run& run) {
-    return oc::Stability{oc::Lasso{.penalty = penalty}}.fit(cohort.x, cohort.label, run).frequency;
-  });
+  const oc::Index subsamples =
+      std::clamp<oc::Index>(400'000'000 / cohort.x.rows() / cohort.x.cols(), 50, 2000);
+  exchange.put("settings", oc::Vector{{penalty, static_cast<double>(subsamples)}});
+  oc::Stability recipe{oc::Lasso{.penalty = penalty}};
+  recipe.subsamples = subsamples;
+  exchange.time(
+      [&](const oc::Run& run) { return recipe.fit(cohort.x, cohort.label, run).frequency; });
 }
 
 void bayes_rank(const Exchange& exchange) {
   const auto cohort = exchange.put_cohort(374, 200'000);
-  const oc::Splits splits = put_splits(exchange, oc::KFold{5}.split(cohort.label, 1), 374);
+  const oc::Splits splits =
+      put_splits(exchange, oc::KFold{5}.split(cohort.label, 1), cohort.x.rows());
   exchange.time(
       [&](const oc::Run& run) { return oc::bayes_f1(cohort.x, cohort.label, splits, 1, run); });
 }
 
 void pair_scan(const Exchange& exchange) {
   const auto cohort = exchange.put_cohort(186, 6100);
-  put_splits(exchange, {{}}, 186);
+  put_splits(exchange, {{}}, cohort.x.rows());
   exchange.time([&](const oc::Run& run) {
     return oc::Vector::Constant(1, oc::top_pairs(cohort.x, cohort.label, 1, run).front().score);
   });
@@ -252,7 +215,8 @@ void pair_scan(const Exchange& exchange) {
 
 void pair_cv(const Exchange& exchange) {
   const auto cohort = exchange.put_cohort(186, 6100);
-  const oc::Splits splits = put_splits(exchange, oc::KFold{10, 100}.split(cohort.label, 1), 186);
+  const oc::Splits splits =
+      put_splits(exchange, oc::KFold{10, 100}.split(cohort.label, 1), cohort.x.rows());
   exchange.time([&](const oc::Run& run) {
     oc::Vector scores(splits.size());
     std::ranges::transform(oc::top_pairs(cohort.x, cohort.label, splits, 1, run), scores.data(),
@@ -307,14 +271,25 @@ void kmer_merge(const Exchange& exchange) {
   exchange.time(job, [&](const oc::Features&) { return std::exchange(counts, {}).sums(); });
 }
 
+/// Shared factors link the modules, and the features outside them.
+oc::Features linked_modules(const Shape& shape) {
+  if (shape.is_table()) return shape.cohort({}).x;
+  const auto [samples, features] = shape.size({437, 8000});
+  const oc::Index modules = std::max<oc::Index>(features / 320, 2);
+  const auto cohort =
+      oc::simulate_modules({.samples = samples,
+                            .features = features,
+                            .modules = modules,
+                            .module_size = std::min<oc::Index>(200, features / modules),
+                            .prognostic = std::min<oc::Index>(modules, 4),
+                            .opposed_share = 0.3});
+  const auto shared =
+      oc::simulate_cohort({.samples = samples, .features = features, .factor_share = 0.9});
+  return shape.stored(cohort.x.to_matrix() + shared.x.to_matrix() / 2);
+}
+
 void modules(const Exchange& exchange) {
-  const auto cohort = oc::simulate_modules(
-      {.samples = 437, .features = 8000, .modules = 25, .module_size = 200, .opposed_share = 0.3});
-  // Shared factors link the modules, and the features outside them.
-  const oc::Matrix x =
-      cohort.x.to_matrix() +
-      oc::simulate_cohort({.samples = 437, .features = 8000, .factor_share = 0.9}).x.to_matrix() /
-          2;
+  const oc::Features x = linked_modules(exchange.shape());
   exchange.put("x", x);
   exchange.time([&](const oc::Run& run) {
     return oc::Numbers(oc::find_modules(x, {.power = 6}, run).labels).values;
@@ -329,14 +304,11 @@ void moderated_t(const Exchange& exchange) {
   });
 }
 
-}  // namespace
-
 /// The answer is the predictions for new patients, which are not timed.
 template <class Recipe>
 void time_fit(const Exchange& exchange, const Recipe& recipe) {
   const auto cohort = exchange.put_cohort(285, 15'536);
-  const auto fresh = oc::simulate_cohort({.samples = 500, .features = 15'536, .cohort = 1},
-                                         {.threads = 2, .seed = 1});
+  const auto fresh = exchange.shape().cohort({500, 15'536}, 1);
   exchange.put("new_x", fresh.x);
   exchange.put("new_y", fresh.trait.values());
   oc::ModelOf<Recipe, oc::Continuous> model;
@@ -349,7 +321,11 @@ void time_fit(const Exchange& exchange, const Recipe& recipe) {
 
 void pls(const Exchange& exchange) { time_fit(exchange, oc::Pls{.components = 10}); }
 void svr(const Exchange& exchange) { time_fit(exchange, oc::Svr{.cost = 1, .gamma = 1}); }
-void bayes_b(const Exchange& exchange) { time_fit(exchange, oc::BayesB{.chains = 1}); }
+void bayes_b(const Exchange& exchange) {
+  time_fit(exchange, oc::BayesB{.sweeps = 1500, .chains = 1});
+}
+
+}  // namespace
 
 int main(int argc, char** argv) try {
   const std::map<std::string, void (*)(const Exchange&)> jobs{
@@ -377,8 +353,10 @@ int main(int argc, char** argv) try {
       {"pls", pls},
       {"svr", svr},
       {"bayes-b", bayes_b}};
-  if (argc != 3 || !jobs.contains(argv[1])) throw std::runtime_error("usage: peer-jobs JOB DIR");
-  jobs.at(argv[1])(Exchange(argv[2]));
+  const std::string job = argc == 3 ? argv[1] : "";
+  const std::string name = job.substr(0, job.find('@'));
+  if (!jobs.contains(name)) throw std::runtime_error("usage: peer-jobs JOB[@SHAPE] DIR");
+  jobs.at(name)({argv[2], Shape(name == job ? "" : job.substr(name.size() + 1))});
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -1,12 +1,7 @@
 # Top-scoring pairs, by the plain double loop of pair_loop.cpp.
 source("bench/peers/common.R")
 
-by_loop <- function(every) {
-  runs <- replicate(3, time_program("build/bin/pair-loop", every), simplify = FALSE)
-  list(seconds = min(sapply(runs, `[[`, "seconds")), difference = max(runs[[1]]$differences))
-}
-
-pair_scan <- function() by_loop(1)
-pair_cv <- function() by_loop(100)
+pair_scan <- function() best_of_program("build/bin/pair-loop", 1)
+pair_cv <- function() best_of_program("build/bin/pair-loop", if (is_paper) 100 else 1000)
 
 compare_with("a plain loop", 1e-12, length(take("x")), version = "")

@@ -3,12 +3,14 @@ source("bench/peers/common.R")
 prefix <- normalizePath("build/peers/mlpack")
 
 bayes_rank <- function() {
-  program <- exchanged("mlpack-rank")
+  program <- file.path(prefix, "mlpack-rank")
+  source <- "bench/peers/mlpack_rank.cpp"
   flags <- c("-std=c++20 -O3 -DNDEBUG -march=native -DARMA_DONT_USE_WRAPPER", paste0("-isystem", shQuote(prefix), "/include"))
-  stopifnot(system2("c++", c(flags, "bench/peers/mlpack_rank.cpp -pthread", shQuote(file.path(prefix, "lib/libopenblas.a")),
-                             "-o", shQuote(program))) == 0)
-  runs <- replicate(3, time_program(program, 10), simplify = FALSE)
-  list(seconds = min(sapply(runs, `[[`, "seconds")), difference = max(runs[[1]]$differences))
+  if (!isTRUE(file.mtime(program) > file.mtime(source))) {
+    stopifnot(system2("c++", c(flags, source, "-pthread", shQuote(file.path(prefix, "lib/libopenblas.a")),
+                               "-o", shQuote(program))) == 0)
+  }
+  best_of_program(program, if (length(ours) > 1000) 10 else 1)
 }
 
 version <- strsplit(dir(file.path(prefix, "conda-meta"), "^mlpack-"), "-")[[1]][2]

@@ -43,7 +43,7 @@ int main(int argc, char** argv) {
     folds.push_back({arma::find(own == 0), arma::find(own == 1)});
   }
   time_and_print([&] {
-    std::vector<double> scores(x.size() / stride);
+    std::vector<double> scores((x.size() + stride - 1) / stride);
     const auto work = [&](std::size_t first, std::size_t end) {
       for (std::size_t k = first; k < end; ++k) {
         scores[k] = mean_f1(arma::rowvec(&x[k * stride], size), labels, folds);

@@ -2,10 +2,7 @@
 source("bench/peers/common.R")
 python <- "build/peers/scikit-learn/bin/python"
 
-pls <- svr <- function() {
-  timed <- time_program(python, 1, c("bench/peers/scikit_learn.py", job))
-  list(seconds = timed$seconds, difference = max(timed$differences))
-}
+pls <- svr <- function() time_program(python, 1, c("bench/peers/scikit_learn.py", job))
 
 version <- system2(python, c("-c", shQuote("import sklearn; print(sklearn.__version__)")), stdout = TRUE)
 compare_with("scikit-learn", if (job == "pls") 1e-8 else 1e-3, length(take("x")), version)

@@ -1,4 +1,4 @@
-"""Prints the best of three times of a job, and then its predictions. Arguments: JOB DIR"""
+"""Prints the best of up to three times of a job, and then its predictions. Arguments: JOB DIR"""
 
 import sys
 import timeit
@@ -17,5 +17,7 @@ new_x = np.fromfile(folder / "new_x").reshape(x.shape[1], -1).T
 
 target = (y - y.mean()) / y.std(ddof=1)
 model = PLSRegression(10) if job == "pls" else make_pipeline(StandardScaler(), SVR())
-print(min(timeit.repeat(lambda: model.fit(x, target), number=1, repeat=3)))
+timer = timeit.Timer(lambda: model.fit(x, target))
+first = timer.timeit(1)
+print(min([first, *timer.repeat(2 if first < 1 else 0, 1)]))
 print(*model.predict(new_x) * y.std(ddof=1) + y.mean(), sep="\n")

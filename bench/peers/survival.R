@@ -8,7 +8,7 @@ x <- matrix(take("x"), nrow = nrow(y))
 
 each_gene <- function(genes, test) {
   halves <- split(genes, genes > median(genes))
-  unlist(parallel::mclapply(halves, function(own) vapply(own, test, numeric(1)), mc.cores = 2))
+  unlist(on_two(halves, function(own) vapply(own, test, numeric(1))))
 }
 
 cox_screen <- function() {
@@ -20,12 +20,18 @@ cox_screen <- function() {
   best_of_three(function() each_gene(seq_len(ncol(x)), wald_z))
 }
 
-# Every tenth gene is timed, and the time multiplied by ten.
+# Every tenth gene is timed, and the time multiplied by ten; at other shapes, fewer.
 logrank_screen <- function() {
-  genes <- seq(10, ncol(x), by = 10)
+  step <- if (is_paper) 10 else ceiling(ncol(x) / 200)
+  genes <- seq(step, ncol(x), by = step)
   ours <<- ours[genes]^2
-  part <- best_of_three(function() each_gene(genes, function(j) survdiff(y ~ I(x[, j] > median(x[, j])))$chisq))
-  list(seconds = 10 * part$seconds, difference = part$difference)
+  ours[is.na(ours)] <<- -1
+  chi_squared <- function(j) {
+    high <- x[, j] > median(x[, j])
+    if (any(high)) survdiff(y ~ high)$chisq else -1
+  }
+  part <- best_of_three(function() each_gene(genes, chi_squared))
+  list(seconds = step * part$seconds, difference = part$difference)
 }
 
 # R stops its iterations at about this accuracy.

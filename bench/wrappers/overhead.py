@@ -25,7 +25,7 @@ JOBS: dict[str, tuple[tuple[int, int], str, Any]] = {
     "survival-forest": ((533, 75), "survival", oc.SurvivalForest()),
     "lasso-path": (WIDE, "continuous", ("net_path", {})),
     "logistic-path": (WIDE, "binary", ("net_path", {})),
-    "cox-path": (KIDNEY, "survival", ("net_path", {"smallest_share": 0.05})),
+    "cox-path": (KIDNEY, "survival", ("net_path", {"min_penalty_share": 0.05})),
     "lasso-cv": (WIDE, "continuous", oc.ElasticNetRegressor()),
     "stability": ((374, 500), "binary", oc.StableLasso(penalty=0.05)),
     "bayes-rank": ((374, 200000), "binary", oc.Screen(by="bayes_f1")),
@@ -40,7 +40,7 @@ JOBS: dict[str, tuple[tuple[int, int], str, Any]] = {
     "tmm": ((495, 20000), "", oc.Tmm()),
     "pls": (WIDE, "continuous", oc.Pls(components=10)),
     "svr": (WIDE, "continuous", oc.Svr(cost=1, gamma=1)),
-    "bayes-b": (WIDE, "continuous", oc.BayesB(chains=1)),
+    "bayes-b": (WIDE, "continuous", oc.BayesB(sweeps=1500, chains=1)),
 }
 
 
