@@ -18,7 +18,7 @@ omicast_own_target(omicast_support)
 # Two units, one for what is read and one for what is written.
 set_target_properties(omicast_support PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${support_sources} PROPERTIES UNITY_GROUP output)
-set_source_files_properties(support/cohorts.cpp support/program.cpp support/study.cpp
+set_source_files_properties(support/cohorts.cpp support/discovery.cpp support/program.cpp support/study.cpp
   support/study_flags.cpp support/tables.cpp PROPERTIES UNITY_GROUP input)
 
 set(programs blup-signature compare-methods cox-signature kmer-signature kmer-table module-signature

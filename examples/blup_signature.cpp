@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "blup_search.hpp"
+#include "support/discovery.hpp"
 #include "support/program.hpp"
-#include "support/results.hpp"
 #include "support/study.hpp"
 
 namespace {
@@ -29,15 +29,9 @@ auto visit_outcome(const Visit& visit, const support::AnyOutcome& y) {
   return survival != nullptr ? visit(*survival) : visit(std::get<oc::Continuous>(y));
 }
 
-struct Options {
-  support::StudyOptions study;
-
+struct Options : support::DiscoveryOptions {
   std::string survival_trait = "relapse";
   std::optional<double> horizon;
-  oc::KFold folds;
-  oc::Index permutations = 0;
-  std::string out = "blup-signature-results";
-  oc::Run run;
 };
 
 void declare_flags(CLI::App& app, Options& options) {
@@ -53,9 +47,7 @@ void declare_flags(CLI::App& app, Options& options) {
       ->excludes("--trait");
   app.add_option("--horizon", options.horizon,
                  "The relapse trait's horizon in the unit of --time (default: 5, for years)");
-  support::add_validation_flags(app, options.folds, options.permutations);
-  app.add_option("--out", options.out, "The folder for the results")->type_name("DIR");
-  support::add_run_flags(app, options.run);
+  support::add_discovery_flags(app, options);
 }
 
 /// The training step that gives BLUP a continuous trait, whatever the outcome.
@@ -98,30 +90,26 @@ TrainingTrait choose_trait(const Options& options, Study& study) {
 using Selector = oc::AnyTransformer<oc::Continuous>;
 
 struct Method {
-  std::string name;
-  std::string title;
-  std::string explanation;
+  support::MethodResult about;
   Selector selector;
-  bool is_baseline = false;
 };
 
 std::vector<Method> choose_methods(const Study& study) {
   std::vector<Method> methods;
   if (study.panel.empty()) {
-    methods.push_back({"forward_selection", "forward selection",
-                       "adds features one at a time while they improve the fit",
+    methods.push_back({{"forward_selection", "forward selection",
+                        "adds features one at a time while they improve the fit"},
                        oc::each_block(oc::ForwardSelection{})});
-    methods.push_back({"top_n", "top-N", "takes those that correlate most with the outcome",
+    methods.push_back({{"top_n", "top-N", "takes those that correlate most with the outcome"},
                        oc::each_block(oc::TopN{})});
   } else {
-    methods.push_back({"panel", "given panel", "", oc::Panel{study.panel}});
+    methods.push_back({support::given_panel(), oc::Panel{study.panel}});
   }
-  methods.push_back({"blup", "plain BLUP",
-                     "selects nothing, and gives every feature a small weight", oc::KeepAll{},
-                     true});
+  methods.push_back(
+      {{"blup", "plain BLUP", "selects nothing, and gives every feature a small weight", true},
+       oc::KeepAll{}});
   if (!study.coding.columns().empty()) {
-    methods.push_back(
-        {"covariates", "the covariates alone", "use no omics data", oc::Panel{}, true});
+    methods.push_back({support::covariates_baseline(), oc::Panel{}});
   }
   return methods;
 }
@@ -133,24 +121,17 @@ auto whole_recipe(const Study& study, const TrainingTrait& trait, const Method& 
 }
 
 template <oc::Outcome Y>
-support::MethodResult evaluate(const Method& method, bool gives_signature,
-                               const TrainingTrait& trait, Study& study, const Y& y,
-                               const Options& options, BlupSearch& search) {
-  const oc::Run run = support::with_progress(options.run, method.title);
+support::MethodResult fit_final(const Method& method, const TrainingTrait& trait,
+                                const Study& study, const Y& y, const Options& options,
+                                BlupSearch& search) {
+  const oc::Run run = options.run_of(method.about.title);
   const oc::Features& x = study.training.x;
   const auto fitted = oc::fit(trait | method.selector | oc::Blup{}, x, y, run);
   const oc::BlupModel& blup = fitted.model().last();
   search.record(fitted.model().template step<1>());
 
-  support::MethodResult result{.name = method.name,
-                               .title = method.title,
-                               .explanation = method.explanation,
-                               .is_baseline = method.is_baseline,
-                               .model = {blup.intercept, fitted.features(), blup.coefficients}};
-  support::score_cohorts(result, study, gives_signature);
-  result.nested =
-      oc::cross_validate(whole_recipe<Y>(study, trait, method), study.given, y, options.folds, run);
-
+  support::MethodResult result = method.about;
+  result.model = {blup.intercept, fitted.features(), blup.coefficients};
   const auto [rows, outcome] = trait.of(study.training);
   const oc::MixedModel model(x.select_rows(rows).select_columns(fitted.features()), outcome,
                              oc::Scaling::z_score, run);
@@ -173,11 +154,10 @@ Json compare_blocks(const Study& study, const TrainingTrait& trait, const Method
     const std::string& name = study.blocks[b].name;
     oc::Indices columns = study.given.block_columns(b);
     for (const oc::Index j : study.given.covariate_columns()) columns.push_back(j);
-    const oc::Estimate estimate =
-        oc::cross_validate(whole_recipe<Y>(study, trait, method),
-                           study.given.select_columns(columns), y, options.folds,
-                           support::with_progress(options.run, name + " alone"))
-            .estimate;
+    const oc::Estimate estimate = oc::cross_validate(whole_recipe<Y>(study, trait, method),
+                                                     study.given.select_columns(columns), y,
+                                                     options.folds, options.run_of(name + " alone"))
+                                      .estimate;
     search.blocks_alone.push_back(estimate);
     list.push_back({{"name", name},
                     {"cross_validated", estimate.value},
@@ -238,30 +218,21 @@ template <oc::Outcome Y>
 support::Results discover(Study& study, const Y& y, const Options& options) {
   const TrainingTrait trait = choose_trait(options, study);
   const std::vector<Method> methods = choose_methods(study);
-  support::Results results;
+  support::Results results = support::start_results(study, options);
   BlupSearch search;
-  results.details = {{"training_samples", trait.of(study.training).rows.size()},
-                     {"folds", options.folds.folds},
-                     {"repeats", options.folds.repeats},
-                     {"seed", options.run.seed},
-                     {"panels", compare_panels(options, study, trait, results.findings, search)}};
+  results.details["training_samples"] = trait.of(study.training).rows.size();
+  results.details["panels"] = compare_panels(options, study, trait, results.findings, search);
   for (const Method& method : methods) {
-    results.methods.push_back(
-        evaluate(method, results.methods.empty(), trait, study, y, options, search));
+    support::evaluate(fit_final(method, trait, study, y, options, search),
+                      whole_recipe<Y>(study, trait, method), y, study, options, results);
   }
   results.details["blocks"] = compare_blocks(study, trait, methods.front(), y, options, search);
   results.sections = {
       {.title = "How it was found", .figures = search.figures(study, results.methods.front())}};
-  if (options.permutations > 0) {
-    const oc::PermutationTest test = oc::permutation_test(
-        whole_recipe<Y>(study, trait, methods.front()), study.given, y, options.folds,
-        {options.permutations}, support::with_progress(options.run, methods.front().title));
-    results.add_permutation_test(options.permutations, test.p_value);
-  }
   const oc::Names signature = support::signature_of(study, results.methods.front());
-  for (const support::Cohort& cohort : study.validation) {
-    results.validation_details.push_back(
-        {{"refitted", refit_in(cohort, signature, trait, options)}});
+  for (std::size_t k = 0; k < study.validation.size(); ++k) {
+    results.validation_details[k]["refitted"] =
+        refit_in(study.validation[k], signature, trait, options);
   }
   return results;
 }

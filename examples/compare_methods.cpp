@@ -63,9 +63,7 @@ void declare_flags(CLI::App& app, Options& options) {
   app.add_option("--grid-repeats", options.grid_repeats,
                  "Repeats in the grid of several blocks or traits; 0 for no grid")
       ->check(CLI::Range(0, 1000));
-  support::add_validation_flags(app, options.folds, options.permutations);
-  app.add_option("--out", options.out, "The folder for the results")->type_name("DIR");
-  support::add_run_flags(app, options.run);
+  support::add_discovery_flags(app, options);
 }
 
 /// A linear model is kept as its coefficients, however it came about.
@@ -129,7 +127,7 @@ void add_methods(const std::vector<oc::Method<Y>>& methods, const oc::Comparison
   oc::parallel_for(std::ssize(methods), options.run_of("final models"), fit, "methods");
   for (const Index m : comparison.ranking()) {
     if (!failures[m].empty()) continue;
-    support::score_cohorts(results.methods.emplace_back(fitted[m]), study, false);
+    support::add_method(fitted[m], study, results);
     if (!fitted[m].details.value("converged", true)) {
       study.notes.push_back(methods[m].name + " had not converged when it was stopped.");
     }
@@ -183,23 +181,19 @@ Results compare_all(Study& study, const Y& y, const Options& options) {
   const oc::ChosenModel chosen = choose.fit(study.training.x, y, options.run_of("choosing"));
 
   const std::string members = oc::detail::list_names(chosen.names, 30);
-  Results results{
-      .methods = {{.name = nested.name,
-                   .title = "the chosen model",
-                   .explanation =
-                       (chosen.names.size() > 1 ? "is the average of " : "is ") + members,
-                   .model = final_model({chosen, study.training.x.cols()}),
-                   .nested = nested.result}},
-      .details = {{"chosen", chosen.names},
-                  {"pick_best", comparison.best.result.estimate.value},
-                  {"average_good", comparison.good.result.estimate.value},
-                  {"folds", options.folds.folds},
-                  {"repeats", options.folds.repeats},
-                  {"seed", options.run.seed}},
-      .validation_details = std::vector(study.validation.size(), Json::object()),
-      .ranks_methods = true};
+  const MethodResult method{
+      .name = nested.name,
+      .title = "the chosen model",
+      .explanation = (chosen.names.size() > 1 ? "is the average of " : "is ") + members,
+      .model = final_model({chosen, study.training.x.cols()}),
+      .nested = nested.result};
+  Results results = support::start_results(study, options);
+  results.details.update(Json{{"chosen", chosen.names},
+                              {"pick_best", comparison.best.result.estimate.value},
+                              {"average_good", comparison.good.result.estimate.value}});
+  results.ranks_methods = true;
   results.findings = {
-      concat("The saved model ", results.methods.front().explanation,
+      concat("The saved model ", method.explanation,
              ". The choice was redone in each fold, where it may have fallen otherwise.")};
   if (comparison.ranking().size() > 1) results.findings.push_back(ranking_words(comparison));
   if (barred > 0) {
@@ -207,16 +201,11 @@ Results compare_all(Study& study, const Y& y, const Options& options) {
         "The support-vector machines are compared but not chosen, since model.json would hold "
         "training patients' values; --save-patient-values allows it.");
   }
-  support::score_cohorts(results.methods.front(), study, true);
+  support::add_validated(method, study.preparation<Y>() | oc::AnyPredictor<Y>(choose), y, study,
+                         options, results);
   add_methods(choose.methods, comparison, nested, study, options, results);
   results.sections.push_back(ranking_section(comparison, nested, study, results));
   compare_panels(study, y, options, results);
-  if (options.permutations > 0) {
-    const auto test =
-        oc::permutation_test(study.preparation<Y>() | oc::AnyPredictor<Y>(choose), study.given, y,
-                             options.folds, {options.permutations}, options.run_of("the choice"));
-    results.add_permutation_test(options.permutations, test.p_value);
-  }
   return results;
 }
 

@@ -3,7 +3,6 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <atomic>
 #include <omicast/screen/log_rank_screen.hpp>
 #include <omicast/screen/significant.hpp>
 #include <omicast/survival/clinical_variables.hpp>
@@ -14,6 +13,7 @@
 #include <vector>
 
 #include "support/clinical_report.hpp"
+#include "support/discovery.hpp"
 #include "support/plots.hpp"
 #include "support/report.hpp"
 
@@ -27,17 +27,12 @@ using support::MethodResult;
 using support::Results;
 using support::Study;
 
-struct Options {
-  support::StudyOptions study;
+struct Options : support::DiscoveryOptions {
   double cox_fdr = 1e-5;
   double log_rank_fdr = 1e-4;
   bool adjust_screen = false;
   oc::VariableHunting hunting;
   std::optional<double> horizon;
-  oc::KFold folds;
-  Index permutations = 0;
-  std::string out = "cox-signature-results";
-  oc::Run run;
 
   [[nodiscard]] auto screens() const {
     return oc::both(oc::Significant<oc::CoxWald>{{.adjust = adjust_screen}, cox_fdr},
@@ -70,9 +65,7 @@ void declare_flags(CLI::App& app, Options& options) {
   app.add_option("--horizon", options.horizon,
                  "For ROC curves, calibration and the nomogram, in the unit of --time (default: 3, "
                  "for years)");
-  support::add_validation_flags(app, options.folds, options.permutations);
-  app.add_option("--out", options.out, "The folder for the results")->type_name("DIR");
-  support::add_run_flags(app, options.run);
+  support::add_discovery_flags(app, options);
 }
 
 double choose_horizon(const Options& options, const Study& study) {
@@ -136,8 +129,7 @@ oc::Names select_genes(const Study& study, const oc::Survival& y, const Options&
     explain_empty_screens(screened.first, screened.second, x, options);
   }
   const oc::Features candidates = screened.transform(x);
-  const oc::Hunt hunt =
-      options.hunting.fit(candidates, y, support::with_progress(options.run, "variable hunting"));
+  const oc::Hunt hunt = options.hunting.fit(candidates, y, options.run_of("variable hunting"));
   if (hunt.selected().empty()) {
     fail("variable hunting", "no tree could split on the ", screened.selected().size(),
          " features that pass the screens");
@@ -181,22 +173,19 @@ struct Evaluation {
   oc::CoxFit fit;
   /// From the first repeat of the cross-validation.
   Forecast held_out;
-  Index diverged_folds = 0;
 };
 
 /// Fits the final model to a panel, and cross-validates the way in which it was chosen.
 Evaluation evaluate(MethodResult method, const oc::Names& panel, const Selector& selector,
                     Study& study, double horizon, const Options& options, Results& results) {
   const auto& y = std::get<oc::Survival>(study.training.y);
-  const oc::Run run = support::with_progress(options.run, method.title);
+  const oc::Run run = options.run_of(method.title);
   const auto fitted = oc::fit(oc::Panel{panel} | oc::Cox{}, study.training.x, y, run);
   Evaluation result{fitted.model().last(), {oc::Vector(y.size()), oc::Vector(y.size())}};
   method.model = {result.fit.risk.intercept, fitted.features(), result.fit.risk.coefficients};
-  support::score_cohorts(method, study, results.methods.empty());
 
-  std::atomic<Index> diverged = 0;
+  support::note_firth(result.fit.used_firth, study, results);
   const auto inspect = [&](Index fold, const oc::Split& split, const auto& model) {
-    diverged += model.last().is_finite() ? 0 : 1;
     if (fold >= options.folds.folds) return;
     const oc::Features x = study.given.select_rows(split.test);
     const Forecast own = forecast(model.last(), x, model.predict(x), study, horizon);
@@ -207,18 +196,13 @@ Evaluation evaluate(MethodResult method, const oc::Names& panel, const Selector&
   };
   const auto recipe = study.preparation<oc::Survival>() | selector | oc::Cox{};
   method.nested = oc::inspect_folds(recipe, study.given, y, options.folds, inspect, run);
-  result.diverged_folds = diverged;
-  if (results.methods.empty() && options.permutations > 0) {
-    const auto test =
-        oc::permutation_test(recipe, study.given, y, options.folds, {options.permutations}, run);
-    results.add_permutation_test(options.permutations, test.p_value);
-  }
-  results.methods.push_back(std::move(method));
+
+  support::add_validated(std::move(method), recipe, y, study, options, results);
   return result;
 }
 
 /// Draws the coefficients, and returns the genes with the strongest first.
-oc::Names report_coefficients(const oc::CoxFit& fit, Study& study, Results& results) {
+oc::Names report_coefficients(const oc::CoxFit& fit, const Study& study, Results& results) {
   constexpr Index most_shown = 30;
   const oc::Features x = study.training.x.select_columns(results.methods.front().model.columns);
   oc::Vector sds(x.cols());
@@ -227,13 +211,10 @@ oc::Names report_coefficients(const oc::CoxFit& fit, Study& study, Results& resu
   std::vector<support::IntervalRow> rows;
   for (const Index k : oc::rising_order(-fit.risk.coefficients.cwiseProduct(sds).cwiseAbs())) {
     const oc::Term& term = fit.terms[k];
-    if (term.status == oc::Term::Status::no_finite_estimate) {
-      study.notes.push_back(
-          concat("'", term.name, "' has no finite estimate; its coefficient is merely large."));
-    }
     if (x.block(k) == oc::Features::covariate_block || std::ssize(genes) == most_shown) continue;
     genes.push_back(term.name);
-    const oc::Estimate& own = term.coefficient;
+    oc::Estimate own = term.coefficient;
+    if (study.panel.empty()) own.lower = own.upper = oc::undefined;
     rows.push_back({term.name,
                     {sds[k] * own.value, oc::undefined, sds[k] * own.lower, sds[k] * own.upper},
                     own.value > 0 ? 2 : 1});
@@ -241,11 +222,11 @@ oc::Names report_coefficients(const oc::CoxFit& fit, Study& study, Results& resu
   results.sections.front().figures.push_back(support::interval_plot(
       {.name = "coefficients",
        .title = "The multivariate Cox model",
-       .caption =
-           concat("A positive coefficient means a higher risk.",
-                  study.panel.empty() ? " The intervals do not allow for the features having been "
-                                        "chosen on these patients, and flatter them."
-                                      : "")},
+       .caption = concat("A positive coefficient means a higher risk.",
+                         study.panel.empty()
+                             ? " There are no intervals, since the usual ones do not allow for the "
+                               "features having been chosen on these patients."
+                             : "")},
       rows, {"Coefficient per standard deviation", 0}));
   return genes;
 }
@@ -276,41 +257,17 @@ void report_cohorts(const Study& study, const Evaluation& evaluation,
         {cohort, own.omics_scores, own.survival, quartiles, concat("-validation-", k + 1),
          "The independent cohort " + cohort.name + " in detail",
          "The scores are those of the frozen model." + without},
-        settings, results.validation_details.emplace_back());
+        settings, results.validation_details[k]);
     if (k < support::most_cohorts_drawn) results.sections.push_back(section);
-  }
-}
-
-void report_folds(const Study& study, const Evaluation& evaluation, Results& results) {
-  const auto& folds = results.methods.front().nested.folds;
-  const Index empty = std::ranges::count(folds, std::ssize(study.given.covariate_columns()),
-                                         &oc::CrossValidation::Fold::features);
-  results.details["folds_without_features"] = empty;
-  if (empty > 0) {
-    results.findings.push_back(
-        concat("In ", empty, " of ", folds.size(),
-               " folds no feature passed the screens; they count, with a model of none."));
-  }
-  if (evaluation.diverged_folds > 0) {
-    results.findings.push_back(
-        concat("In ", evaluation.diverged_folds, " of ", folds.size(),
-               " folds a coefficient had no finite estimate, so some scores are extreme."));
   }
 }
 
 Results discover(Study& study, const Options& options) {
   const auto& y = std::get<oc::Survival>(study.training.y);
   const double horizon = choose_horizon(options, study);
-  Results results{.details = {{"folds", options.folds.folds},
-                              {"repeats", options.folds.repeats},
-                              {"seed", options.run.seed},
-                              {"horizon", horizon}},
-                  .sections = {{.title = study.panel.empty() ? "How it was found" : "The model"}}};
-  if (study.panel.empty() && std::ssize(y.one_per_patient()) < y.size()) {
-    study.notes.emplace_back(
-        "The screens take a patient's samples as independent, so their false discovery rates are "
-        "too low. Cross-validation does not.");
-  }
+  Results results = support::start_results(study, options);
+  results.details["horizon"] = horizon;
+  results.sections = {{.title = study.panel.empty() ? "How it was found" : "The model"}};
   const Evaluation evaluation =
       study.panel.empty()
           ? evaluate(
@@ -320,16 +277,12 @@ Results discover(Study& study, const Options& options) {
                      "is a Cox model of the features that two screens and survival forests choose"},
                 select_genes(study, y, options, results), options.screens() | options.hunting,
                 study, horizon, options, results)
-          : evaluate({.name = "panel", .title = "given panel"}, study.panel, oc::Panel{study.panel},
-                     study, horizon, options, results);
+          : evaluate(support::given_panel(), study.panel, oc::Panel{study.panel}, study, horizon,
+                     options, results);
   if (!study.coding.columns().empty()) {
-    evaluate({.name = "covariates",
-              .title = "the covariates alone",
-              .explanation = "use no omics data",
-              .is_baseline = true},
-             {}, oc::Panel{}, study, horizon, options, results);
+    evaluate(support::covariates_baseline(), {}, oc::Panel{}, study, horizon, options, results);
   }
-  report_folds(study, evaluation, results);
+  support::report_empty_folds(study, results);
   report_cohorts(
       study, evaluation,
       {report_coefficients(evaluation.fit, study, results), horizon, support::time_label(study)},

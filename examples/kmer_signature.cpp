@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "contig_study.hpp"
+#include "support/discovery.hpp"
 #include "support/plots.hpp"
 #include "support/report.hpp"
 #include "support/words.hpp"
@@ -65,17 +66,12 @@ struct OneKind {
   }
 };
 
-struct Options {
-  support::StudyOptions study;
+struct Options : support::DiscoveryOptions {
   contig_study::Options contigs;
   Index keep = 500;
   oc::StableLasso stability{.standardize_subsamples = false};
   Sampling sampling;
-  oc::KFold folds;
   Index panel_repeats = 20;
-  Index permutations = 0;
-  std::string out = "kmer-signature-results";
-  oc::Run run;
 
   [[nodiscard]] oc::Screen<RankingScore> ranking() const { return {{run.for_task(1).seed}, keep}; }
   [[nodiscard]] auto model(const oc::Binary& /*y*/) const {
@@ -113,10 +109,8 @@ void declare_flags(CLI::App& app, Options& options) {
   app.add_option("--panel-repeats", options.panel_repeats,
                  "Repeats of the cross-validation with the panel held fixed")
       ->check(CLI::Range(1, 1000));
-  support::add_validation_flags(app, options.folds, options.permutations);
+  support::add_discovery_flags(app, options);
   contig_study::declare_flags(app, options.contigs);
-  app.add_option("--out", options.out, "The folder for the results")->type_name("DIR");
-  support::add_run_flags(app, options.run);
 }
 
 template <oc::Outcome Y>
@@ -127,7 +121,7 @@ oc::Indices contenders(const oc::Features& contigs, const Y& y, const Options& o
   std::set<Index> columns;
   for (const oc::Indices& best :
        screen.rank(contigs, y, splits, std::vector<std::uint64_t>(splits.size()),
-                   support::with_progress(options.run, "ranking"))) {
+                   options.run_of("ranking"))) {
     columns.insert(best.begin(), best.end());
   }
   return {columns.begin(), columns.end()};
@@ -166,44 +160,21 @@ void report_selection(const oc::StableSet& stable, const oc::Features& candidate
                                 {"Share of subsamples", stable.threshold})}});
 }
 
-const oc::LinearModel& linear_part(const oc::LogisticModel& model, oc::Names& notes) {
-  if (model.used_firth) {
-    notes.emplace_back(
-        "A feature, a covariate or a rare level of one parts some or all training samples without "
-        "error, so the model is fitted with "
-        "Firth's penalty.");
-  }
-  return model;
-}
-
-const oc::LinearModel& linear_part(const oc::CoxFit& fit, oc::Names& notes) {
-  if (!fit.is_finite()) {
-    notes.emplace_back("A coefficient has no finite estimate, and is merely large.");
-  }
-  return fit.risk;
-}
+const oc::LinearModel& linear_part(const oc::LogisticModel& model) { return model; }
+const oc::LinearModel& linear_part(const oc::CoxFit& fit) { return fit.risk; }
 
 /// Fits the final model to a panel, and cross-validates the way in which it was chosen.
 template <oc::Outcome Y>
 void evaluate(MethodResult method, const oc::Names& panel, const oc::AnyTransformer<Y>& selector,
               Study& study, const Options& options, Results& results) {
   const Y& y = std::get<Y>(study.training.y);
-  const oc::Run run = support::with_progress(options.run, method.title);
-  const bool gives_signature = results.methods.empty();
-  const auto fitted = oc::fit(oc::Panel{panel} | options.model(y), study.training.x, y, run);
-  oc::Names unused;
-  const oc::LinearModel& linear =
-      linear_part(fitted.model().last(), gives_signature ? study.notes : unused);
+  const auto fitted =
+      oc::fit(oc::Panel{panel} | options.model(y), study.training.x, y, options.run);
+  const oc::LinearModel& linear = linear_part(fitted.model().last());
+  support::note_firth(fitted.model().last().used_firth, study, results);
   method.model = {linear.intercept, fitted.features(), linear.coefficients};
-  support::score_cohorts(method, study, gives_signature);
-  const auto recipe = study.preparation<Y>() | selector | options.model(y);
-  method.nested = oc::cross_validate(recipe, study.given, y, options.folds, run);
-  if (gives_signature && options.permutations > 0) {
-    const auto test =
-        oc::permutation_test(recipe, study.given, y, options.folds, {options.permutations}, run);
-    results.add_permutation_test(options.permutations, test.p_value);
-  }
-  results.methods.push_back(std::move(method));
+  support::evaluate(std::move(method), study.preparation<Y>() | selector | options.model(y), y,
+                    study, options, results);
 }
 
 /// The paper's selection among the features that `kind` keeps.
@@ -214,8 +185,7 @@ void select_and_evaluate(MethodResult method, const oc::AnyTransformer<Y>& kind,
   const oc::Features x = kind.fit(study.training.x, y, options.run).transform(study.training.x);
   const oc::Features candidates = options.ranking().fit(x, y, options.run).transform(x);
   if (candidates.omics_columns().empty()) oc::detail::fail("the ranking", "no feature varies");
-  const oc::StableSet stable =
-      options.stability.fit(candidates, y, support::with_progress(options.run, method.title));
+  const oc::StableSet stable = options.stability.fit(candidates, y, options.run_of(method.title));
   if (results.methods.empty()) report_selection(stable, candidates, study, options, results);
   const oc::Names panel = candidates.features().select(stable.selected()).names();
   method.details["signature"] = panel;
@@ -276,16 +246,12 @@ support::Section features_section(oc::Names panel, const Study& study) {
 
 template <oc::Outcome Y>
 Results discover(Study& study, const Options& options) {
-  Results results{
-      .details = {{"folds", options.folds.folds},
-                  {"repeats", options.folds.repeats},
-                  {"seed", options.run.seed}},
-      .validation_details = std::vector(study.validation.size(), support::Json::object())};
+  Results results = support::start_results(study, options);
   const std::string explanation =
       "is a regression on the features that the lasso chooses in most subsamples";
   if (!study.panel.empty()) {
-    evaluate<Y>({.name = "panel", .title = "given panel"}, study.panel, oc::Panel{study.panel},
-                study, options, results);
+    evaluate<Y>(support::given_panel(), study.panel, oc::Panel{study.panel}, study, options,
+                results);
   } else if (options.contigs.kmers.empty() || options.study.expr.empty()) {
     select_and_evaluate<Y>({"stability", "stability selection", explanation}, oc::KeepAll{}, study,
                            options, results);
@@ -297,8 +263,7 @@ Results discover(Study& study, const Options& options) {
         OneKind{false}, study, options, results);
   }
   if (!study.coding.columns().empty()) {
-    evaluate<Y>({"covariates", "the covariates alone", "use no omics data", true}, {}, oc::Panel{},
-                study, options, results);
+    evaluate<Y>(support::covariates_baseline(), {}, oc::Panel{}, study, options, results);
   }
   if (const oc::Names panel = support::signature_of(study, results.methods.front());
       !panel.empty()) {

@@ -7,6 +7,7 @@
 #include <omicast/io/model_file.hpp>
 #include <omicast/io/name_lists.hpp>
 #include <omicast/io/scoring_model.hpp>
+#include <omicast/preprocess/repeated_samples.hpp>
 #include <omicast/regression/logistic.hpp>
 #include <omicast/simulate/modules.hpp>
 #include <omicast/workflow/permutation_test.hpp>
@@ -15,6 +16,7 @@
 
 #include "module_report.hpp"
 #include "support/cohorts.hpp"
+#include "support/discovery.hpp"
 
 namespace {
 
@@ -26,8 +28,7 @@ using support::MethodResult;
 using support::Results;
 using support::Study;
 
-struct Options {
-  support::StudyOptions study;
+struct Options : support::DiscoveryOptions {
   oc::Names references;
   std::string pathways;
   std::string cell_types;
@@ -36,10 +37,6 @@ struct Options {
   oc::Names adjusted;
   bool refit = false;
   std::pair<double, double> refit_times{1, 2};
-  oc::KFold folds;
-  Index permutations = 0;
-  std::string out = "module-signature-results";
-  oc::Run run;
 };
 
 void declare_selector_flags(CLI::App& app, oc::StableModules& selector) {
@@ -62,8 +59,7 @@ void declare_selector_flags(CLI::App& app, oc::StableModules& selector) {
       "Correlate robustly");
   app.add_option("--power", selector.modules.power, "The soft power; by default each network's own")
       ->check(CLI::Range(1, 100));
-  app.add_option("--min-module-size", selector.modules.cut.least_size,
-                 "The fewest genes in a module")
+  app.add_option("--min-module-size", selector.modules.cut.min_size, "The fewest genes in a module")
       ->check(CLI::Range(3, 100'000));
   app.add_option("--split-depth", selector.modules.cut.depth, "A deeper split gives more modules")
       ->check(CLI::Range(0, 4));
@@ -110,9 +106,7 @@ void declare_flags(CLI::App& app, Options& options) {
       ->default_str("")
       ->needs("--refit")
       ->needs("--time");
-  support::add_validation_flags(app, options.folds, options.permutations);
-  app.add_option("--out", options.out, "The folder for the results")->type_name("DIR");
-  support::add_run_flags(app, options.run);
+  support::add_discovery_flags(app, options);
 }
 
 /// Training, two reference cohorts and a validation cohort, each on a platform of its own.
@@ -186,19 +180,6 @@ oc::Features read_reference(const std::string& file, const oc::Names& genes, Stu
   return x;
 }
 
-/// Whether their first features have the same values, in any order of the samples.
-bool are_one_cohort(const oc::Features& a, const oc::Features& b) {
-  constexpr Index compared = 20;
-  const oc::Names names =
-      a.features().select(oc::index_range(0, std::min(compared, a.cols()))).names();
-  if (a.rows() != b.rows() || !b.features().missing(names).empty()) return false;
-  const auto values = [&](const oc::Features& x) {
-    return oc::defined_values(x.select_named(names).to_matrix().reshaped());
-  };
-  return std::abs(oc::sum_of_squares(values(a)) - oc::sum_of_squares(values(b))) <=
-         1e-10 * oc::sum_of_squares(values(a));
-}
-
 void read_references(Options& options, Study& study) {
   const oc::Names genes = study.given.features().select(study.given.omics_columns()).names();
   if (options.references.size() < 2) {
@@ -207,7 +188,7 @@ void read_references(Options& options, Study& study) {
   for (std::string& file : options.references) {
     const oc::Features x = read_reference(file, genes, study, options.run);
     for (const oc::Features& other : options.selector.references) {
-      if (are_one_cohort(x, other)) {
+      if (oc::are_one_cohort(x, other)) {
         fail(file, "it holds the same cohort as another reference, and would agree with itself");
       }
     }
@@ -246,35 +227,18 @@ void evaluate(MethodResult method, const oc::Names& panel,
               const oc::AnyTransformer<oc::Binary>& selector, Study& study, const Options& options,
               Results& results) {
   const auto& y = std::get<oc::Binary>(study.training.y);
-  const oc::Run run = support::with_progress(options.run, method.title);
-  const auto fitted = oc::fit(oc::Panel{panel} | oc::NaiveBayes{}, study.training.x, y, run);
+
+  const auto fitted =
+      oc::fit(oc::Panel{panel} | oc::NaiveBayes{}, study.training.x, y, options.run);
   oc::NaiveBayesModel bayes = fitted.model().last();
   bayes.columns = oc::index_range(0, std::ssize(bayes.columns));
   method.model = {.intercept = oc::undefined,
                   .columns = fitted.features(),
                   .coefficients = bayes.slopes(),
                   .bayes = bayes};
-  support::score_cohorts(method, study, results.methods.empty());
+
   const auto recipe = study.scaling<oc::Binary>() | selector | oc::ImputeMean{} | oc::NaiveBayes{};
-  method.nested = oc::cross_validate(recipe, study.given, y, options.folds, run);
-  if (results.methods.empty()) {
-    const auto empty = std::ranges::count_if(method.nested.folds, [&](const auto& fold) {
-      return fold.features <= std::ssize(study.given.covariate_columns());
-    });
-    results.details["folds_without_features"] = empty;
-    if (empty > 0) {
-      results.findings.push_back(
-          concat("In ", empty, " of ", method.nested.folds.size(),
-                 " folds no genes were found; they count, with a model of none."));
-    }
-    if (options.permutations > 0) {
-      results.add_permutation_test(
-          options.permutations,
-          oc::permutation_test(recipe, study.given, y, options.folds, {options.permutations}, run)
-              .p_value);
-    }
-  }
-  results.methods.push_back(std::move(method));
+  support::evaluate(std::move(method), recipe, y, study, options, results);
 }
 
 /// A formula that needs no aligning on the first validation cohort's platform.
@@ -333,21 +297,16 @@ support::Section refit(const oc::Names& genes, const Study& study, const Options
 }
 
 Results discover(Study& study, const Options& options) {
-  Results results{
-      .details = {{"folds", options.folds.folds},
-                  {"repeats", options.folds.repeats},
-                  {"seed", options.run.seed}},
-      .validation_details = std::vector(study.validation.size(), support::Json::object())};
+  Results results = support::start_results(study, options);
   if (study.panel.empty()) {
     evaluate({"stable_modules", "stable modules", "give one gene each to a naive Bayes model"},
              select_genes(study, options, results), options.selector, study, options, results);
   } else {
-    evaluate({"panel", "given panel"}, study.panel, oc::Panel{study.panel}, study, options,
-             results);
+    evaluate(support::given_panel(), study.panel, oc::Panel{study.panel}, study, options, results);
   }
+  support::report_empty_folds(study, results);
   if (!study.coding.columns().empty()) {
-    evaluate({"covariates", "the covariates alone", "use no omics data", true}, {}, oc::Panel{},
-             study, options, results);
+    evaluate(support::covariates_baseline(), {}, oc::Panel{}, study, options, results);
   }
   for (std::size_t k = 0; k < study.validation.size(); ++k) {
     if (!std::holds_alternative<oc::Survival>(study.validation[k].y)) continue;

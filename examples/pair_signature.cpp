@@ -8,9 +8,11 @@
 #include <omicast/regression/logistic.hpp>
 #include <omicast/screen/t_screen.hpp>
 #include <omicast/workflow/permutation_test.hpp>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "support/discovery.hpp"
 #include "support/plots.hpp"
 #include "support/report.hpp"
 #include "support/words.hpp"
@@ -24,14 +26,9 @@ using support::MethodResult;
 using support::Results;
 using support::Study;
 
-struct Options {
-  support::StudyOptions study;
+struct Options : support::DiscoveryOptions {
   bool pair_values = false;
   Index search_repeats = 100;
-  oc::KFold folds;
-  Index permutations = 0;
-  std::string out = "pair-signature-results";
-  oc::Run run;
 };
 
 void declare_flags(CLI::App& app, Options& options) {
@@ -50,9 +47,7 @@ void declare_flags(CLI::App& app, Options& options) {
   app.add_option("--search-repeats", options.search_repeats,
                  "Repeats of the cross-validation that chooses the subset")
       ->check(CLI::Range(1, 1000));
-  support::add_validation_flags(app, options.folds, options.permutations);
-  app.add_option("--out", options.out, "The folder for the results")->type_name("DIR");
-  support::add_run_flags(app, options.run);
+  support::add_discovery_flags(app, options);
 }
 
 struct Subset {
@@ -99,12 +94,29 @@ struct Grid {
   std::vector<double> validation{};
 };
 
-template <class Model>
-support::FinalModel final_model(const Model& model) {
-  const oc::LogisticModel& logistic = model.last();
-  const oc::Indices columns = model.inputs();
+support::FinalModel final_model(const oc::LogisticModel& logistic, const oc::Indices& columns) {
   return {logistic.intercept, columns, logistic.coefficients,
           std::ssize(columns) - logistic.coefficients.size()};
+}
+
+/// The share of folds that chose each of the model's pairs, in either order.
+oc::Vector pair_frequency(const support::FinalModel& model,
+                          const std::vector<support::FinalModel>& of_folds, const Study& study) {
+  const auto pair_of = [](const support::FinalModel& own, Index k, const oc::Axis& features) {
+    return std::set{features.name(own.columns[2 * k]), features.name(own.columns[2 * k + 1])};
+  };
+  oc::Vector counts = oc::Vector::Zero(model.pairs);
+  for (Index k = 0; k < model.pairs; ++k) {
+    for (const support::FinalModel& fold : of_folds) {
+      for (Index other = 0; other < fold.pairs; ++other) {
+        counts[k] += pair_of(fold, other, study.given.features()) ==
+                             pair_of(model, k, study.training.x.features())
+                         ? 1
+                         : 0;
+      }
+    }
+  }
+  return counts / static_cast<double>(of_folds.size());
 }
 
 class Comparison {
@@ -131,44 +143,36 @@ class Comparison {
       }
     }
     const auto& y = std::get<oc::Binary>(study_.training.y);
-    const oc::Run run = support::with_progress(options_.run, method.title);
+    const oc::Run run = options_.run_of(method.title);
     const auto recipe = study_.preparation<oc::Binary>() | genes_ | search;
-    method.nested = oc::cross_validate(recipe, study_.given, y, options_.folds, run);
+    std::vector<support::FinalModel> of_folds(options_.folds.folds * options_.folds.repeats);
+    const auto keep = [&](Index fold, const oc::Split&, const auto& model) {
+      of_folds[fold] = final_model(model.last().model.last(), model.inputs());
+    };
+    method.nested = oc::inspect_folds(recipe, study_.given, y, options_.folds, keep, run);
 
     const auto genes = oc::fit(genes_, study_.training.x, y);
     const oc::Features x = genes.transform(study_.training.x);
-    const auto in_training = [&](support::FinalModel model) {
-      model.columns = genes.model().inputs(model.columns);
-      return model;
+    const auto in_training = [&](const auto& model) {
+      return final_model(model.last(), genes.model().inputs(model.inputs()));
     };
     grid.inner = search.compare(x, y, run.quiet());
     const auto best = search.fit_best(grid.inner, x, y, run);
-    method.model = in_training(final_model(best.model));
+    method.model = in_training(best.model);
     method.details["covariates"] = subsets_[best.chosen % subsets_.size()].variables;
-    support::score_cohorts(method, study_, results.methods.empty());
+    method.pair_frequency = pair_frequency(method.model, of_folds, study_);
 
     const auto start = first.fit(x, y, run);
     const oc::Features middle = start.transform(x);
     for (const Candidate& candidate : search.candidates) {
       const oc::PipelineModel model(start, candidate.fit(middle, y, run), x.cols(), middle.cols());
-      const auto scored = study_.validation.empty()
-                              ? std::nullopt
-                              : support::validate(in_training(final_model(model)), study_,
-                                                  study_.validation.front());
+      const auto scored = study_.validation.empty() ? std::nullopt
+                                                    : support::validate(in_training(model), study_,
+                                                                        study_.validation.front());
       grid.validation.push_back(scored.value_or(support::Scored{}).estimate.value);
     }
-    if (results.methods.empty() && best.model.last().used_firth) {
-      study_.notes.emplace_back(
-          "A feature, a covariate or a rare level of one parts some or all training samples "
-          "without error, so the model is fitted with "
-          "Firth's penalty.");
-    }
-    if (results.methods.empty() && options_.permutations > 0) {
-      const auto test = oc::permutation_test(recipe, study_.given, y, options_.folds,
-                                             {options_.permutations}, run);
-      results.add_permutation_test(options_.permutations, test.p_value);
-    }
-    results.methods.push_back(std::move(method));
+    support::note_firth(best.model.last().used_firth, study_, results);
+    support::add_validated(std::move(method), recipe, y, study_, options_, results);
     return grid;
   }
 
@@ -289,13 +293,8 @@ void check_study(const Study& study, const Options& options) {
 }
 
 Results discover(Study& study, const Options& options) {
-  using Selector = oc::AnyTransformer<oc::Binary>;
-  Results results{
-      .details = {{"folds", options.folds.folds},
-                  {"repeats", options.folds.repeats},
-                  {"search_repeats", options.search_repeats},
-                  {"seed", options.run.seed}},
-      .validation_details = std::vector(study.validation.size(), support::Json::object())};
+  Results results = support::start_results(study, options);
+  results.details["search_repeats"] = options.search_repeats;
   check_study(study, options);
   const Comparison comparison(study, options);
   const Index each = options.pair_values ? 2 : 1;
@@ -310,14 +309,14 @@ Results discover(Study& study, const Options& options) {
                                   .title = "genes by t-test",
                                   .explanation = "are two or four single genes in their place",
                                   .is_baseline = true},
-                                 Selector(oc::Screen{.score = oc::TTest{}, .keep = 4}), {2, 4},
+                                 oc::Screen<oc::TTest>{.keep = 4}, {2, 4},
                                  {{"Two genes", "Four genes"}}, results));
   if (!study.coding.columns().empty()) {
     grids.push_back(comparison.add({.name = "covariates",
                                     .title = "the covariates alone",
                                     .explanation = "are their best subset, with no omics data",
                                     .is_baseline = true},
-                                   Selector(oc::KeepFirst{0}), {0}, {{"No genes"}}, results));
+                                   oc::Screen<oc::TTest>{.keep = 0}, {0}, {{"No genes"}}, results));
   }
   const MethodResult& method = results.methods.front();
   if (support::is_by_order(study, method.model) && !study.validation.empty() &&

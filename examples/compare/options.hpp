@@ -5,8 +5,8 @@
 #include <omicast/workflow/compare.hpp>
 
 #include "compare/setup.hpp"
+#include "support/discovery.hpp"
 #include "support/program.hpp"
-#include "support/results.hpp"
 
 namespace comparing {
 
@@ -18,8 +18,7 @@ using support::Json;
 using support::Results;
 using support::Study;
 
-struct Options {
-  support::StudyOptions study;
+struct Options : support::DiscoveryOptions {
   oc::Names traits;
   std::string nomogram;
   oc::Names nomogram_columns;
@@ -30,10 +29,6 @@ struct Options {
   bool save_patient_values = false;
   Index random_panels = 100;
   Index grid_repeats = 10;
-  oc::KFold folds;
-  Index permutations = 0;
-  std::string out = "compare-methods-results";
-  oc::Run run;
 
   /// Those that were asked for by name; none if the program is to choose.
   [[nodiscard]] oc::Names named_methods() const {
@@ -42,12 +37,6 @@ struct Options {
       for (const std::string& learner : learners) names.push_back(concat(selector, "+", learner));
     }
     return names;
-  }
-
-  /// Only the first rank of a cluster speaks and writes.
-  [[nodiscard]] bool leads() const { return !run.cluster || run.cluster->rank() == 0; }
-  [[nodiscard]] oc::Run run_of(const std::string& subject) const {
-    return leads() ? support::with_progress(run, subject) : run;
   }
 };
 

@@ -21,7 +21,7 @@ void compare_panels(const Study& study, const Y& y, const Options& options, Resu
         {"given", fitted(oc::Fields("panel").set("names", study.panels[k]))}};
     for (Index draw = 0; draw < options.random_panels; ++draw) {
       methods.push_back({concat(draw), fitted(oc::Fields("random_panel")
-                                                  .set("size", static_cast<double>(size))
+                                                  .set("keep", static_cast<double>(size))
                                                   .set("draw", static_cast<double>(draw)))});
     }
     const oc::Comparison comparison =

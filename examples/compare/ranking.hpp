@@ -97,7 +97,7 @@ inline std::string ranking_words(const oc::Comparison& comparison) {
       "Of ", support::counted(std::ssize(ranking), "method"), ", ", first.name, " ranks first at ",
       support::decimals(first.result.estimate.value), ", and is clearly ahead of ",
       beaten > 0 ? concat(beaten) : "none",
-      " of the others. Among those that may be saved, picking the first anew in each fold gives  ",
+      " of the others. Among those that may be saved, picking the first anew in each fold gives ",
       support::decimals(comparison.best.result.estimate.value), ", and averaging the good ones ",
       support::decimals(comparison.good.result.estimate.value), ".");
 }

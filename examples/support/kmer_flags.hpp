@@ -19,7 +19,7 @@ inline void add_merge_flags(CLI::App& app, omicast::MergeOptions& merge) {
          "How alike the counts of k-mers must be to merge")
       ->transform(CLI::IsMember(checks, CLI::ignore_case))
       ->default_str("contrast");
-  app.add_option("--min-overlap", merge.least_overlap, "The shortest overlap at which they merge")
+  app.add_option("--min-overlap", merge.min_overlap, "The shortest overlap at which they merge")
       ->check(CLI::Range(1, 31));
 }
 

@@ -121,27 +121,6 @@ Scored judge(const Cohort& cohort, oc::Vector scores) {
   return {std::move(scores), estimate};
 }
 
-void score_cohorts(MethodResult& method, Study& study, bool is_required) {
-  const auto fitted = method.model.predictor(study.training.x);
-  method.apparent = judge(study.training, fitted.predict(study.training.x));
-  for (const Cohort& cohort : study.validation) {
-    if (method.validation.emplace_back(validate(method.model, study, cohort))) continue;
-    const oc::Names missing = cohort.x.features().missing(fitted.feature_names());
-    const std::string problem =
-        concat("it lacks ", missing.size(), " of the ", fitted.features().size(), " features of ",
-               method.title, " (", oc::detail::list_names(missing, 3),
-               "); --shared-features trains on those that every cohort has");
-    if (is_required) oc::detail::fail(cohort.name, problem);
-    study.notes.push_back(concat(cohort.name, ": ", problem, "."));
-  }
-}
-
-void Results::add_permutation_test(oc::Index permutations, double p_value) {
-  details["permutation_p_value"] = p_value;
-  findings.push_back(
-      concat("Against ", permutations, " shuffled outcomes, p = ", decimals(p_value, 4), "."));
-}
-
 oc::Names signature_of(const Study& study, const MethodResult& method) {
   const oc::Features used = study.training.x.select_columns(method.model.columns);
   return used.features().select(used.omics_columns()).names();
@@ -152,9 +131,7 @@ oc::Vector selection_frequency(const Study& study, const MethodResult& method) {
   oc::Vector shares =
       oc::detail::pick(method.nested.selection_frequency, study.given.features().find(names));
   const oc::Index pairs = method.model.pairs;
-  for (oc::Index k = pairs; k-- > 0;) {
-    shares[pairs + k] = std::min(shares[2 * k], shares[2 * k + 1]);
-  }
+  shares.segment(pairs, pairs) = method.pair_frequency;
   return shares.tail(shares.size() - pairs);
 }
 

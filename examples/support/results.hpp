@@ -62,15 +62,13 @@ struct MethodResult {
   Scored apparent{};
   /// In the columns of `Study::given`.
   oc::CrossValidation nested{};
+  /// The share of folds that chose each of the model's pairs.
+  oc::Vector pair_frequency{};
   /// Empty for a cohort that lacks some of the model's features.
   std::vector<std::optional<Scored>> validation{};
   /// More keys for the method's entry in `summary.json`.
   Json details = Json::object();
 };
-
-/// Scores the training cohort and each validation cohort with the method's final model. A cohort
-/// that lacks its features is an error if the method `is_required`, and else a note.
-void score_cohorts(MethodResult& method, Study& study, bool is_required);
 
 struct Results {
   /// The first gives the signature.
@@ -86,8 +84,6 @@ struct Results {
   std::map<std::string, std::string> files{};
   /// The program's own parts of the report.
   std::vector<Section> sections{};
-
-  void add_permutation_test(oc::Index permutations, double p_value);
 };
 
 struct Headline {
@@ -116,8 +112,7 @@ Json survival_json(const oc::Survival& y, const oc::Vector& risk);
 /// The omics features of a method's final model.
 oc::Names signature_of(const Study& study, const MethodResult& method);
 
-/// For each term of a method's final model, the share of folds that chose it; for a pair, its rarer
-/// feature.
+/// For each term of a method's final model, the share of folds that chose it.
 oc::Vector selection_frequency(const Study& study, const MethodResult& method);
 
 /// "77 samples with 27 events".

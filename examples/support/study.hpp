@@ -92,7 +92,6 @@ void add_study_flags(CLI::App& app, StudyOptions& options);
 void add_survival_flags(CLI::App& app, StudyOptions& options);
 void add_class_flags(CLI::App& app, StudyOptions& options);
 void add_panel_flag(CLI::App& app, StudyOptions& options);
-void add_validation_flags(CLI::App& app, oc::KFold& folds, oc::Index& permutations);
 
 struct Cohort {
   std::string name;

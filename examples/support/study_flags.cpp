@@ -107,12 +107,4 @@ void add_panel_flag(CLI::App& app, StudyOptions& options) {
            "A panel to set beside random ones of its size; repeatable");
 }
 
-void add_validation_flags(CLI::App& app, oc::KFold& folds, oc::Index& permutations) {
-  app.add_option("--folds", folds.folds, "Cross-validation folds")->check(CLI::Range(2, 100'000));
-  app.add_option("--repeats", folds.repeats, "Repeats of the cross-validation")
-      ->check(CLI::Range(1, 1000));
-  app.add_option("--permutations", permutations, "Shuffled outcomes for a permutation test")
-      ->check(CLI::Range(0, 100'000));
-}
-
 }  // namespace support

@@ -99,7 +99,7 @@ TEST_CASE("Every step of the library conforms", "[catalog]") {
             {1, 4}, [](int keep) { return oc::Screen{.keep = keep} | oc::Blup{}; })) == none);
   CHECK(conformance_failures<oc::Survival>(oc::Cox{}) == none);
   CHECK(conformance_failures<oc::Survival>(oc::Screen{.score = oc::CoxWald{}, .keep = 3} |
-                                           oc::Cox{.firth = true}) == none);
+                                           oc::Cox{.firth = oc::Firth::always}) == none);
   CHECK(conformance_failures<oc::Survival>(oc::both(oc::Significant{oc::CoxScore{}},
                                                     oc::Significant{oc::MedianLogRank{}})) == none);
   CHECK(conformance_failures<oc::Survival>(oc::SurvivalForest{.trees = 30, .node_size = 5}) ==
@@ -128,7 +128,7 @@ TEST_CASE("Every step for classes and penalties conforms", "[catalog]") {
   CHECK(conformance_failures<Binary>(oc::Significant{oc::TTest{}}) == none);
   CHECK(conformance_failures<Binary>(oc::KeepFirst{3}) == none);
   CHECK(conformance_failures<Binary>(oc::Significant{oc::ModeratedT{.trend = true}}) == none);
-  const oc::ModuleEigengenes eigengenes{{.power = 1, .cut = {.least_size = 2}}};
+  const oc::ModuleEigengenes eigengenes{{.power = 1, .cut = {.min_size = 2}}};
   CHECK(conformance_failures<Binary>(eigengenes) == none);
   CHECK(eigengenes.fit(oc::Random(1).normals(60, 12), {}).models.size() > 1);
   CHECK(conformance_failures<Binary>(oc::StreamScreen{oc::BayesF1{}, 5} | oc::Logistic{}) == none);

@@ -19,12 +19,12 @@ std::vector<std::pair<std::string, oc::AnyPredictor<Y>>> catalog_steps() {
       {"survival_forest", Fields("survival_forest").set("trees", 20).set("node_size", 5)},
       {"variable_hunting", Fields("variable_hunting").set("repeats", 4).set("trees", 10)},
       {"stable_lasso", Fields("stable_lasso").set("penalty", 0.1).set("subsamples", 20)},
-      {"bounded_stability", Fields("bounded_stability").set("count", 2).set("pairs", 5)},
+      {"bounded_stability", Fields("bounded_stability").set("keep", 2).set("pairs", 5)},
       {"each_block", Fields("each_block").set("step", screen)},
       {"selected_by", Fields("selected_by").set("recipe", screen)},
       {"both", Fields("both").set("first", screen).set("second", Fields("screen"))},
       {"choose", Fields("choose").set("methods", std::vector{ridge})},
-      {"module_eigengenes", Fields("module_eigengenes").set("power", 1).set("least_size", 2)},
+      {"module_eigengenes", Fields("module_eigengenes").set("power", 1).set("min_size", 2)},
       {"significant",
        Fields("significant")
            .set("test", std::same_as<Y, oc::Survival> ? "cox_score" : "moderated_t")}};

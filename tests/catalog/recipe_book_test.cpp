@@ -30,7 +30,7 @@ TEST_CASE("A wrong recipe is refused by name", "[catalog]") {
   check_wrong(oc::pipeline_of({oc::Fields("cox"), oc::Fields("cox")}), {"must be the last"});
   check_wrong(oc::Fields("cox").set("tie", "efron"), {"no option 'tie'", "'ties'"});
   check_wrong(oc::Fields("cox").set("ties", "exact"), {"'exact'", "'efron', 'breslow'"});
-  check_wrong(oc::Fields("cox").set("firth", 2), {"true or false"});
+  check_wrong(oc::Fields("elastic_net").set("standardize", 2), {"true or false"});
   check_wrong(oc::Fields("survival_forest").set("trees", 2.5), {"trees is 2.5", "whole number"});
   check_refused([] { oc::standard_method("forest", "binary"); },
                 {"no 'forest' for a binary outcome", "'top_pairs'"});

@@ -20,7 +20,7 @@ void attempt(const std::function<void()>& action) {
 }
 
 void use_counts(const oc::KmerCounts& counts) {
-  const oc::Contigs contigs = oc::merge_kmers(counts, {.least_overlap = 2});
+  const oc::Contigs contigs = oc::merge_kmers(counts, {.min_overlap = 2});
   oc::Index members = 0;
   for (oc::Index c = 0; c < contigs.size(); ++c) members += contigs.members(c);
   if (members != counts.size()) std::abort();

@@ -40,10 +40,11 @@ void compare_number_parsers(std::string cell) {
   cell.resize(size);
   cell.append(oc::io::RecordBlock::padding, ' ');
   for (const char mark : {'.', ','}) {
-    double value = 0;
-    if ((oc::detail::parse_short_whole(cell.data(), &cell[size], value) ||
-         oc::detail::parse_plain_decimal(cell.data(), &cell[size], mark, value)) &&
-        oc::io::parse_number({cell.data(), size}, mark) != value) {
+    const std::optional<double> expected = oc::io::parse_number({cell.data(), size}, mark);
+    double value = oc::detail::parse_short(oc::detail::load_word(cell.data()), size, mark);
+    if ((oc::is_defined(value) && expected != value) ||
+        (oc::detail::parse_plain_decimal(cell.data(), &cell[size], mark, value) &&
+         expected != value)) {
       std::abort();
     }
   }

@@ -5,6 +5,9 @@
 TEST_CASE("A table reads the same however it was saved", "[io]") {
   const std::string text = GENERATE(
       "gene\ts1\ts2\nA\t1.5\t-2\nB\tNA\t4e2\n", "gene,s1,s2\r\nA,1.5,-2\r\nB,,400",
+      "\"s1\" \"s2\"\n\"A\" 1.5 -2\n\"B\" NA 400\n",
+      "My table of two genes\ngene s1 s2\nA 1.5 -2\nB NA 400\n",
+      "gene   s1  s2  \r\n   A  1.5  -2  \r\n   B   NA 400 \r\n",
       "gene,s1,s2\rA,1.5,-2\rB,nan,400\r",
       "\xEF\xBB\xBF\"\",\"s1\",\"s2\"\n\"A\",\"1.5\",-2\n\"B\",#N/A,+400\n",
       "s1\ts2\nA\t1.5\t-2\nB\tNaN\t400\n", "gene;s1;s2\nA;1,5;-2\nB;n/a;400,0\n",
@@ -48,7 +51,9 @@ TEST_CASE("A bad table is refused with its file and line", "[io]") {
   check("g,s1\n\"A,1\nB,2\n", {"line 2", "never closed"});
   check("", {"empty"});
   check("g\ts1\ts2\n", {"no header with rows"});
-  check("g s1 s2\nA 1 2\n", {"separated by"});
+  check("g|s1|s2\nA|1|2\n", {"separated by"});
+  check("g s1 s2\nA 1 2\nB 3 \nC 1 2\n", {"line 3 has 2 cells"});
+  check("g s1 s2\nA 1 2\nB  3\nC 1 2\n", {"line 3 has 2 cells"});
   check(std::string("g\0,\0", 4), {"UTF-8"});
   check_refused([] { oc::io::read_feature_table("no-such-file"); },
                 {"no-such-file", "No such file"});
@@ -200,4 +205,25 @@ TEST_CASE("Counting tools' tallies and extra columns are not taken for data", "[
                    "id,t\np,1\n")
             .blocks[0]
             .column(0)[0] == 50);
+}
+
+TEST_CASE("Short cells are read as the standard library reads them, or left to it", "[io]") {
+  constexpr std::string_view letters = "0123456789000111.,--+e /:\x80\xBA";
+  oc::Random random(1);
+  Index taken = 0;
+  Index wrong = 0;
+  for (int trial = 0; trial < 200'000; ++trial) {
+    std::string cell(16, ' ');
+    for (char& letter : cell) letter = letters[random.below(letters.size())];
+    const auto size = static_cast<std::uint32_t>(random.below(11));
+    const char mark = trial % 2 == 0 ? '.' : ',';
+    double value = 0;
+    if (!oc::detail::parse_short_cells(cell.data(), {&size, 1}, mark, &value)) continue;
+    ++taken;
+    wrong += oc::io::parse_number(cell.substr(0, size), mark) == value ? 0 : 1;
+  }
+  CHECK(taken > 20'000);
+  CHECK(wrong == 0);
+  CHECK(gap(read_table("g,a,b,c,d\nx,-1.25,NA,123456.789,7\n").to_matrix(),
+            vec({-1.25, oc::undefined, 123456.789, 7})) == 0);
 }

@@ -126,7 +126,7 @@ TEST_CASE("Merging equals the rule applied to plain text", "[kmer]") {
     std::string genome;
     for (const std::string& part : parts) genome += part;
     const CountTable table = gappy_table(genome, code, random);
-    CHECK(sequences_of(oc::merge_kmers(counts_from(table, code.stranded), {.least_overlap = 7})) ==
+    CHECK(sequences_of(oc::merge_kmers(counts_from(table, code.stranded), {.min_overlap = 7})) ==
           merge_by_hand(table, code.k, 7, code.stranded));
   }
 }
@@ -140,7 +140,7 @@ TEST_CASE("Every k-mer ends in exactly one contig, whatever the row order and th
     const oc::KmerCode code{is_large ? 32 : 2 + static_cast<int>(seed % 8), seed % 3 == 0};
     const CountTable table = gappy_table(
         random_bases(random, is_large ? 30'000 : 150, seed % 5 == 1 ? "AT" : "ACGT"), code, random);
-    const oc::MergeOptions options{.least_overlap = is_large ? 15 : 1,
+    const oc::MergeOptions options{.min_overlap = is_large ? 15 : 1,
                                    .check = static_cast<oc::MergeCheck>(seed % 4 % 3)};
     const oc::Contigs contigs = oc::merge_kmers(counts_from(table, code.stranded, 1), options);
     check_each_kmer_once(contigs);

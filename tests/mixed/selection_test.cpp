@@ -152,3 +152,17 @@ TEST_CASE("At the paper's size, nesting tells noise from signal", "[mixed]") {
   CHECK(found.beats_chance());
   CHECK(found.estimate.value > 0.6);
 }
+
+TEST_CASE("A patient's replicate does not vouch for a feature", "[mixed]") {
+  const auto cohort = oc::simulate_cohort({.samples = 30, .features = 80});
+  Indices twice = oc::index_range(0, 60);
+  for (Index& i : twice) i %= 30;
+  const oc::Features x = cohort.x.select_rows(twice);
+  const oc::Continuous y = cohort.trait.select_rows(twice).grouped_by(twice);
+  CHECK(oc::ForwardSelection{}.fit(x, y, {}).selected() ==
+        oc::ForwardSelection{}.fit(cohort.x, cohort.trait, {}).selected());
+  CHECK(oc::TopN{}.fit(x, y, {}).selected() ==
+        oc::TopN{}.fit(cohort.x, cohort.trait, {}).selected());
+  CHECK(oc::independent_rows(oc::Continuous({1, 0, 1, 1}).grouped_by(Indices{0, 0, 1, 1})) ==
+        Indices{0, 1, 2});
+}

@@ -61,7 +61,7 @@ TEST_CASE("Modules are WGCNA's, in each kind of network and at each depth", "[ne
         robust ? oc::CorrelationKind::biweight : oc::CorrelationKind::pearson,
         is_signed ? oc::Network::signed_links : oc::Network::unsigned_links,
         is_signed ? 10 : 5,
-        {.least_size = 15,
+        {.min_size = 15,
          .depth = depth,
          .leftovers = depth % 2 == 0 ? oc::Leftovers::own_branch : oc::Leftovers::any_module}};
     CHECK(adjusted_rand(
@@ -70,7 +70,7 @@ TEST_CASE("Modules are WGCNA's, in each kind of network and at each depth", "[ne
               from_r(name)) >= 0.99);
   }
   CHECK(adjusted_rand(oc::consensus_modules({Drawer(11).network(), Drawer(12).network(80)},
-                                            {.power = 5, .cut = {.least_size = 15}})
+                                            {.power = 5, .cut = {.min_size = 15}})
                           .labels,
                       from_r("consensus")) >= 0.99);
 }
@@ -156,7 +156,7 @@ TEST_CASE("The liver modules and the ovarian candidates are the published ones",
                              .values.select_named(published.texts(0));
   const oc::Modules modules =
       oc::find_modules(x,
-                       {.cut = {.least_size = 30, .leftovers = oc::Leftovers::any_module},
+                       {.cut = {.min_size = 30, .leftovers = oc::Leftovers::any_module},
                         .reassign_ratio = 0,
                         .merge_height = 0.25},
                        {.threads = 2});

@@ -83,3 +83,19 @@ TEST_CASE("Pair indicators carry over to Singh's test set", "[data]") {
   CHECK(gap(space.score("--expr " + public_word("prostate-singh/test.tsv.gz")).sum(),
             space.column("out/scores.tsv", "score").tail(34).sum()) < 1e-12);
 }
+
+TEST_CASE("A pair's frequency counts the folds that chose that very pair", "[programs]") {
+  const Workspace space;
+  simulate(space);
+  // The order of two genes tells the class without error, so every fold takes them.
+  const oc::io::ClinicalTable clinical(space.path() / "clinical.tsv");
+  const Names labels = clinical.texts(clinical.column("class"));
+  space.edit("expression.tsv", "expression.tsv", [&](Index row, Index column, std::string& cell) {
+    if (column == 0 || (row != 7 && row != 9)) return;
+    cell = std::to_string(5 + 0.01 * static_cast<double>(column) +
+                          ((labels[column - 1] == "high") == (row == 9) ? 0.001 : 0));
+  });
+  (void)space.summary_of(quick_pairs + tables + classes);
+  check_contains(space.text("out/signature.tsv"), {"gene007 < gene009"});
+  CHECK(space.column("out/signature.tsv", "selection_frequency")[0] == 1);
+}

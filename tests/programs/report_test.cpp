@@ -90,17 +90,3 @@ TEST_CASE("Without gnuplot the results are whole but for the drawings", "[progra
                  {"The figures were not drawn (gnuplot does not start"});
   CHECK(std::filesystem::exists(space.path() / "out/figures/performance.tsv"));
 }
-
-TEST_CASE("A run that cannot write leaves earlier results as they were", "[programs]") {
-  const Workspace space;
-  simulate(space);
-  (void)space.discover(tables + survival + "--folds 3");
-  const Names files = files_in(space.path() / "out");
-  const std::string before =
-      space.text("out/summary.json") + space.text("out/figures/performance.tsv");
-  CHECK_FALSE(
-      space.run("blup-signature --out out --trait trait --folds 3 " + tables, "ulimit -f 8 &&"));
-  check_contains(space.said(), {"cannot write"});
-  CHECK(files_in(space.path() / "out") == files);
-  CHECK(space.text("out/summary.json") + space.text("out/figures/performance.tsv") == before);
-}

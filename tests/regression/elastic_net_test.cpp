@@ -80,7 +80,7 @@ void check_like_glmnet(const std::string& name, const oc::Features& x, const Y& 
                        oc::NetOptions options) {
   CAPTURE(name);
   options.steps = 6;
-  options.smallest_share = 0.15;
+  options.min_penalty_share = 0.15;
   // glmnet's first penalty rests on a rough fit of the covariates.
   const Vector penalties = ClassCohort::known(name + ".penalties");
   const Vector own_penalties = oc::net_path(x, y, options).penalties;
@@ -198,7 +198,7 @@ TEST_CASE("The optimality conditions hold on awkward inputs", "[regression]") {
     const oc::Features all =
         oc::with_covariates(x, random.normals(x.rows(), static_cast<Index>(seed % 2)));
     const oc::NetOptions options{
-        .alpha = std::array{1.0, 0.5, 0.0}.at(seed % 3), .steps = 12, .smallest_share = 0.01};
+        .alpha = std::array{1.0, 0.5, 0.0}.at(seed % 3), .steps = 12, .min_penalty_share = 0.01};
     check_optimal(all, cohort.trait, options);
     check_optimal(all, cohort.label, options);
     check_optimal(all, cohort.survival, options);
@@ -207,7 +207,7 @@ TEST_CASE("The optimality conditions hold on awkward inputs", "[regression]") {
 
 TEST_CASE("With over a thousand features in the model, it is still optimal", "[regression]") {
   const auto cohort = oc::simulate_cohort({.samples = 30, .features = 2500});
-  const oc::NetOptions options{.alpha = 0.001, .steps = 4, .smallest_share = 0.03};
+  const oc::NetOptions options{.alpha = 0.001, .steps = 4, .min_penalty_share = 0.03};
   CHECK(oc::net_path(cohort.x, cohort.label, options).models.back().columns.size() > 1000);
   check_optimal(cohort.x, cohort.label, options, 1e-5);
   check_optimal(cohort.x, cohort.survival, options, 1e-5);
@@ -232,4 +232,26 @@ TEST_CASE("The elastic net is free of units, and says what is wrong with its inp
                 {"must fall"});
   check_refused([&] { oc::net_path(cohort.x, cohort.trait, {.weights = -cohort.weights}); },
                 {"weight", "sample 0"});
+}
+
+TEST_CASE("A tall cohort's path and folds are those of single fits", "[regression]") {
+  const auto cohort = oc::simulate_cohort({.samples = 700, .features = 24, .planted = 5});
+  Matrix values = cohort.x.to_matrix();
+  values.col(1) = values.col(0) + values.col(2);
+  values.col(3).setConstant(0.1);
+  values.col(4) = Vector::Unit(700, 5);
+  values.col(5).array() += 1e5;
+  const oc::Features x = oc::with_covariates(values.leftCols(23), values.col(23));
+  const oc::Continuous y(cohort.trait.values().array() + 1000);
+  oc::NetOptions options{.alpha = GENERATE(1.0, 0.3, 0.0),
+                         .standardize = GENERATE(true, false),
+                         .steps = 12,
+                         .min_penalty_share = 1e-3,
+                         .weights = oc::Random(1).normals(700, 1).cwiseAbs()};
+  check_optimal(x, y, options);
+
+  const oc::Splits splits = oc::KFold{3}.split(y, 1);
+  const oc::NetCurve curve = oc::net_curve(x, y, splits, options);
+  options.penalties = curve.path.penalties.tail(4);
+  CHECK(gap(curve.error.tail(4), oc::net_curve(x, y, splits, options).error) < 1e-6);
 }

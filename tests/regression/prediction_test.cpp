@@ -136,3 +136,14 @@ TEST_CASE("A block of noise, a constant block and a repeated block do no harm", 
   CHECK(oc::cross_validate(oc::BlockBlup{}, drowned, c.y, oc::KFold{4}).estimate.value >
         oc::cross_validate(oc::Blup{}, drowned, c.y, oc::KFold{4}).estimate.value + 0.2);
 }
+
+TEST_CASE("BayesB goes on until its chains agree", "[regression]") {
+  const auto cohort = oc::simulate_cohort({.samples = 400, .features = 800});
+  // About every other seed needs more than one round.
+  oc::Run run{.threads = 2};
+  while (run.seed < 20 && oc::BayesB{.sweeps = 1500}.fit(cohort.x, cohort.trait, run).converged()) {
+    ++run.seed;
+  }
+  CHECK(run.seed < 20);
+  CHECK(oc::BayesB{}.fit(cohort.x, cohort.trait, run).converged());
+}

@@ -1,4 +1,6 @@
 #include <omicast/screen/screen.hpp>
+#include <omicast/screen/t_screen.hpp>
+#include <omicast/simulate/cohort.hpp>
 #include <omicast/stats/descriptive.hpp>
 
 #include "support/naive_mixed.hpp"
@@ -24,4 +26,25 @@ TEST_CASE("Given covariates, the correlation is partial", "[screen]") {
   const oc::Features all = oc::with_covariates(x.leftCols(7), x.rightCols(2));
   CHECK(oc::fit(oc::Screen{}, all, oc::Continuous(y)).model().selected() ==
         naive::ranking(x.leftCols(7), y, x.rightCols(2)));
+}
+
+TEST_CASE("A t-test screen shares its sums between folds, and selects as refits do", "[screen]") {
+  const auto cohort = oc::simulate_cohort({.samples = 41, .features = 70});
+  Matrix values = cohort.x.to_matrix();
+  values.middleCols(30, 20) = values.leftCols(20);
+  values.middleCols(50, 15) = (values.leftCols(15).array() / 3).round();
+  values.col(65) = cohort.label.labels() + Vector::Unit(41, 3);
+  values.col(66) = values.col(0) + 1e9 * Vector::Unit(41, 4);
+  values.col(67) = 1 + 1e-15 * cohort.label.labels().array();
+  values.col(68).setZero();
+  const oc::Features x = oc::with_covariates(values, cohort.signal);
+  const oc::Screen<oc::TTest> screen{{GENERATE(false, true)}, GENERATE(0, 1, 6, 100)};
+  const oc::Splits splits = oc::KFold{5, 4}.split(cohort.label, 1);
+  const auto shared = screen.fit_folds(x, cohort.label, splits, {.threads = 2});
+  for (std::size_t s = 0; s < splits.size(); ++s) {
+    const Indices rows = oc::complement(splits[s].test, 41);
+    CHECK(shared[s].selected() ==
+          screen.fit(x.select_rows(rows), cohort.label.select_rows(rows), {}).selected());
+    CHECK(shared[s].transform(x).covariate_columns().size() == 1);
+  }
 }

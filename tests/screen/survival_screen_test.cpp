@@ -89,3 +89,16 @@ TEST_CASE("The kidney cohort gives the known counts", "[data]") {
   CHECK(counts(1e-5, 1e-4) == Indices{44, 10, 3, 1});
   CHECK(counts(1e-3, 1e-2) == Indices{149, 168, 79, 1});
 }
+
+TEST_CASE("Repeated samples of a patient add nothing to a screen's significance", "[screen]") {
+  const auto cohort = oc::simulate_cohort({.samples = 40, .features = 30});
+  Indices twice = oc::index_range(0, 80);
+  for (Index& i : twice) i %= 40;
+  const oc::Significant<oc::CoxWald> screen;
+  CHECK(screen
+            .fit(cohort.x.select_rows(twice), cohort.survival.select_rows(twice).grouped_by(twice),
+                 {})
+            .p_values == screen.fit(cohort.x, cohort.survival, {}).p_values);
+  CHECK(oc::independent_rows(oc::Binary({0, 1, 1, 0, 0}).grouped_by(Indices{7, 7, 7, 8, 8})) ==
+        Indices{0, 1, 3});
+}

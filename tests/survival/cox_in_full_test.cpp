@@ -70,24 +70,29 @@ TEST_CASE("Firth's penalty gives a finite estimate and a profile interval", "[su
   const Matrix x = tied::x();
   const oc::Survival y(tied::y().time(), tied::y().event().array() * (1 - x.col(1).array()));
   CHECK_FALSE(oc::cox_ph(x, y).is_finite());
-  const oc::CoxFit fit = oc::cox_ph(x, y, {.firth = true});
+  const oc::CoxFit fit = oc::cox_ph(x, y, {.firth = oc::Firth::always});
   REQUIRE(fit.is_finite());
   const oc::Term& term = fit.terms[1];
   CHECK(gap(vec({fit.terms[0].coefficient.value, term.coefficient.value, term.coefficient.lower,
                  term.coefficient.upper, term.p_value}),
             tied::value("firth")) < 1e-6);
   check_refused(
-      [&] { oc::cox_ph(x, y.grouped_by(Vector(tied::value("patient"))), {.firth = true}); },
+      [&] {
+        oc::cox_ph(x, y.grouped_by(Vector(tied::value("patient"))), {.firth = oc::Firth::always});
+      },
       {"repeated patients"});
   // Where a plain fit exists, the penalty hardly moves the test of drift.
   const auto drift = [&](bool firth) {
-    return oc::test_proportional_hazards(oc::cox_ph(x, tied::y(), {.firth = firth}), x, tied::y())
+    return oc::test_proportional_hazards(
+               oc::cox_ph(x, tied::y(), {.firth = firth ? oc::Firth::always : oc::Firth::never}), x,
+               tied::y())
         .global.statistic;
   };
   CHECK(gap(drift(true), drift(false)) < 0.05);
   const oc::Survival apart({1, 2, 3, 4, 5, 6}, {1, 1, 1, 0, 0, 0});
-  CHECK(oc::cox_ph(vec({0, 0, 0, 1, 1, 1}), apart, {.firth = true}).terms[0].coefficient.upper <
-        0.5);
+  CHECK(oc::cox_ph(vec({0, 0, 0, 1, 1, 1}), apart, {.firth = oc::Firth::always})
+            .terms[0]
+            .coefficient.upper < 0.5);
 }
 
 TEST_CASE("A huge baseline hazard and a low score still give the right survival", "[survival]") {
@@ -106,4 +111,16 @@ TEST_CASE("A bad design is refused", "[survival]") {
       [&] { (void)oc::cox_ph(x, y, {.strata = tied::value("stratum")}).survival(x, {1}); },
       {"strata"});
   CHECK(oc::cox_ph(x, y, {.strata = x.col(1)}).terms[1].status == oc::Term::Status::redundant);
+}
+
+TEST_CASE("The Cox recipe turns to Firth's penalty only where an estimate would be infinite",
+          "[survival]") {
+  const oc::Survival y({1, 2, 3, 4, 5, 6}, {1, 1, 1, 1, 1, 1});
+  const Vector parting = vec({1, 1, 1, 0, 0, 0});
+  const oc::CoxFit fit = oc::Cox{}.fit(parting, y, {});
+  CHECK((fit.used_firth && fit.is_finite()));
+  CHECK(fit.risk.coefficients ==
+        oc::cox_ph(parting, y, {.firth = oc::Firth::always}).risk.coefficients);
+  CHECK_FALSE(oc::Cox{.firth = oc::Firth::never}.fit(parting, y, {}).is_finite());
+  CHECK_FALSE(oc::Cox{}.fit(vec({1, 0, 1, 0, 1, 0}), y, {}).used_firth);
 }

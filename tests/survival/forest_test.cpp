@@ -30,7 +30,7 @@ TEST_CASE("With all cuts, each node takes the split with the largest log-rank st
   const Matrix x = (Matrix(48, 5) << tied::x(), tied::value("genes", 3)).finished();
   const oc::Survival y = tied::y();
   const oc::ForestModel forest =
-      oc::SurvivalForest{.trees = 1, .candidates = 5, .node_size = 4, .cuts = 0, .sample_share = 1}
+      oc::SurvivalForest{.trees = 1, .candidates = 5, .node_size = 4, .cuts = 0, .bag_share = 1}
           .fit(x, y, {});
   const auto& nodes = forest.trees[0].nodes;
   REQUIRE(nodes.size() > 9);
@@ -133,4 +133,10 @@ TEST_CASE("Variable hunting recovers planted genes", "[survival]") {
 TEST_CASE("Saved trees that loop are refused", "[survival]") {
   const oc::TreeEnsemble looping{{0}, {{{{0, 1, 0}, {0, 1, 0}, {}}}}};
   check_refused([&] { oc::TreeEnsemble::load(looping.save(), 1); }, {"does not describe a tree"});
+}
+
+TEST_CASE("A default forest learns from thirty patients", "[survival]") {
+  const auto [x, y] = uniform_cohort(0, 30);
+  const auto [new_x, new_y] = uniform_cohort(30, 300);
+  CHECK(oc::concordance(new_y, oc::SurvivalForest{}.fit(x, y, {}).predict(new_x)).value > 0.55);
 }

@@ -138,3 +138,14 @@ TEST_CASE("An error inside a fold says so", "[workflow]") {
       },
       {"2 samples", "in fold 1 of 2", "2 of 4"});
 }
+
+TEST_CASE("Folds that agree by chance do not narrow the interval of r2", "[workflow]") {
+  const Matrix few = oc::Random(1).normals(20, 2);
+  const Matrix x = few.replicate(4, 1);
+  const oc::Continuous y(x.col(0) + x.col(1));
+  oc::GivenFolds folds;
+  for (Index i = 0; i < 80; ++i) folds.labels.push_back(i / 20);
+  const oc::Estimate estimate = oc::cross_validate(toy::UseColumn{0}, x, y, folds).estimate;
+  CHECK(gap(estimate.value - estimate.lower,
+            1.959964 * std::sqrt(2.8) * oc::r2(y, x.col(0)).standard_error) < 1e-6);
+}

@@ -50,13 +50,19 @@ inline void declare(ElasticNet& net, Options& option) {
   declare(net.ties, option);
 }
 
+inline void declare(Firth& firth, Options& option) {
+  option("firth", firth, {"never", "if_separated", "always"}, "When to use Firth's penalty.");
+}
+
 inline void declare(SurvivalForest& forest, Options& option) {
   option("trees", forest.trees, "The number of trees.");
   option("candidates", forest.candidates,
-         "The features tried at a node; 0 for the square root of their number.");
-  option("node_size", forest.node_size, "A node of less than twice this many samples is a leaf.");
+         "The features tried at a node. By default the square root of their number.");
+  option("node_size", forest.node_size,
+         "A node of less than twice this many samples is a leaf. By default 15, or less in a small "
+         "cohort.");
   option("cuts", forest.cuts, "The random cuts tried for a feature; 0 for all.");
-  option("sample_share", forest.sample_share, "The share of the patients that a tree sees.");
+  option("bag_share", forest.bag_share, "The share of the patients that a tree sees.");
 }
 
 inline void declare(ModuleOptions& modules, Options& option) {
@@ -65,9 +71,9 @@ inline void declare(ModuleOptions& modules, Options& option) {
          "Whether opposed features are linked.");
   option("power", modules.power,
          "The soft power. By default the fit to a scale-free network chooses it.");
-  option("least_size", modules.cut.least_size, "The size of the smallest module.");
+  option("min_size", modules.cut.min_size, "The size of the smallest module.");
   option("depth", modules.cut.depth, "From 0 to 4; a deeper split gives more and smaller modules.");
-  option("least_membership", modules.least_membership, "Weaker members leave their module.");
+  option("min_membership", modules.min_membership, "Weaker members leave their module.");
   option("merge_height", modules.merge_height,
          "Modules merge if their eigengenes correlate above 1 less this.");
 }
@@ -143,7 +149,7 @@ void add_selectors(Book& book) {
       [](Panel& r, Options& option) { option("names", r.names, "The features."); });
   book.template add<RandomPanel>("random_panel", "Keeps features at random.",
                                  [](RandomPanel& r, Options& option) {
-                                   option("size", r.size, "How many.");
+                                   option("keep", r.keep, "How many.");
                                    option("draw", r.draw, "Each number gives another panel.");
                                  });
   book.template add<SelectedBy>("selected_by", "Keeps the features that another recipe uses.",
@@ -169,14 +175,14 @@ void add_selectors(Book& book) {
       "stable_lasso", "Keeps the features that the lasso chooses in most subsamples.",
       [](StableLasso& r, Options& option) {
         option("subsamples", r.subsamples, "How many are drawn.");
-        option("share", r.share, "Of the patients, in each.");
+        option("patient_share", r.patient_share, "Of the patients, in each.");
         option("threshold", r.threshold, "The share of the subsamples that a feature needs.");
         declare(r.lasso, option);
       });
   book.template add<BoundedStability<>>(
       "bounded_stability", "Stability selection with a bound on the false selections.",
       [](BoundedStability<>& r, Options& option) {
-        option("count", r.step.count, "How many features each half of the patients chooses.");
+        option("keep", r.step.keep, "How many features each half of the patients chooses.");
         option("false_selections", r.false_selections, "At most how many are expected.");
         option("pairs", r.pairs, "How often the patients are halved.");
         option("bound", r.bound, {"general", "unimodal"},
@@ -215,14 +221,16 @@ void add_predictors(Book& book) {
                                 "The lasso, ridge or a mix: linear, logistic or Cox.", declare);
   book.template add<Pls>("pls", "Partial least squares regression.", [](Pls& r, Options& option) {
     option("components", r.components, "By default cross-validation chooses their number.");
-    option("most_components", r.most_components, "The most that it tries.");
+    option("max_components", r.max_components, "The most that it tries.");
     declare(r.folds, option);
     declare(r.scaling, option);
   });
   book.template add<BayesB>(
       "bayes_b", "Bayesian regression in which only some features have an effect.",
       [](BayesB& r, Options& option) {
-        option("sweeps", r.sweeps, "Of each chain, with its burn-in.");
+        option(
+            "sweeps", r.sweeps,
+            "Of each chain, with its burn-in. By default from 1,500 up, until the chains agree.");
         option("burn_in", r.burn_in, "The sweeps that are discarded.");
         option("chains", r.chains, "The number of chains.");
         option("share", r.share, "The share of the features expected to have an effect.");
@@ -241,13 +249,12 @@ void add_predictors(Book& book) {
         option("tolerance", r.tolerance, "Of the solver.");
         declare(r.folds, option);
       });
-  book.template add<Logistic>("logistic", "Logistic regression.", [](Logistic& r, Options& option) {
-    option("firth", r.firth, {"never", "if_separated", "always"}, "When to use Firth's penalty.");
-  });
+  book.template add<Logistic>("logistic", "Logistic regression.",
+                              [](Logistic& r, Options& option) { declare(r.firth, option); });
   book.template add<NaiveBayes>("naive_bayes", "Gaussian naive Bayes.");
   book.template add<Cox>("cox", "Cox regression.", [](Cox& r, Options& option) {
     declare(r.ties, option);
-    option("firth", r.firth, "Whether to use Firth's penalty.");
+    declare(r.firth, option);
   });
   book.template add<SurvivalForest>("survival_forest", "A random survival forest.", declare);
   book.template add<ChooseAmong>(

@@ -158,12 +158,12 @@ inline Vector bayes_f1(const Features& x, const Binary& y, const Splits& splits,
 
 /// Scores a feature by `bayes_f1`, over stratified folds; fewer if need be.
 struct BayesF1 {
-  Index folds = 5;
+  KFold folds{.folds = 5};
   std::optional<int> positive_class{};
 
   Vector operator()(const Features& x, const Binary& y, const Run& run) const {
     detail::check_classes("BayesF1", x, y, 2);
-    return bayes_f1(x, y, detail::fillable({folds}, y).split(y, run.seed), positive_class, run);
+    return bayes_f1(x, y, detail::fillable(folds, y).split(y, run.seed), positive_class, run);
   }
 };
 

@@ -56,6 +56,10 @@ inline Cell take_cell(std::string_view record, char separator, std::size_t& star
   const std::string_view cell = trimmed(record.substr(start, end - start));
   const bool quoted = opens && close == start + cell.size() - 1;
   start = end + 1;
+  // Where spaces are the separator, those at the end of a record open no cell.
+  if (separator == ' ' && record.find_first_not_of(' ', end) == std::string_view::npos) {
+    start = record.size() + 1;
+  }
   return {quoted ? trimmed(cell.substr(1, cell.size() - 2)) : cell, quoted};
 }
 

@@ -15,19 +15,19 @@ namespace omicast {
 /// How alike the counts of two end k-mers must be for their contigs to join.
 enum class MergeCheck : std::uint8_t {
   /// The mean over samples of |a - b| / (a + b), with 0 where both are 0, is at most
-  /// `most_contrast`.
+  /// `max_contrast`.
   contrast,
-  /// Pearson's r, of shares of the totals where those are known, is at least `least_correlation`.
+  /// Pearson's r, of shares of the totals where those are known, is at least `min_correlation`.
   correlation,
   none,
 };
 
 struct MergeOptions {
   /// Overlaps run from k - 1 down to this. Shorter k-mers overlap by k - 1 alone.
-  int least_overlap = 15;
+  int min_overlap = 15;
   MergeCheck check = MergeCheck::contrast;
-  double most_contrast = 0.25;
-  double least_correlation = 0.6;
+  double max_contrast = 0.25;
+  double min_correlation = 0.6;
 };
 
 /// Chains of overlapping k-mers, in which each k-mer stands once. It holds about five bytes for
@@ -116,12 +116,12 @@ inline EndLinker::Check merge_check(const MergeOptions& options, const Vector& t
   if (options.check == MergeCheck::none) return {};
   if (options.check == MergeCheck::contrast) {
     // A mean that is at the limit but for rounding passes, in any order of the samples.
-    return [limit = options.most_contrast + 1e-12](const ColumnRef& a, const ColumnRef& b) {
+    return [limit = options.max_contrast + 1e-12](const ColumnRef& a, const ColumnRef& b) {
       return ((a - b).array().abs() / (a + b).array().max(std::numeric_limits<double>::min()))
                  .mean() <= limit;
     };
   }
-  return [least = options.least_correlation, scale = Vector(totals.cwiseMax(1).cwiseInverse())](
+  return [least = options.min_correlation, scale = Vector(totals.cwiseMax(1).cwiseInverse())](
              ColumnRef a, ColumnRef b) {
     if (a == b) return true;
     if (scale.size() > 0) {
@@ -143,12 +143,12 @@ inline Contigs merge_kmers(const KmerCounts& counts, const MergeOptions& options
   counts.code.check(where);
   detail::check_between(where, "the number of k-mers", static_cast<double>(counts.size()), 0, 2e9);
   detail::check_at_least(where, "the number of samples", std::ssize(counts.samples), 1);
-  detail::check_at_least(where, "least_overlap", options.least_overlap, 1);
-  detail::check_between(where, "most_contrast", options.most_contrast, 0, 1);
-  detail::check_between(where, "least_correlation", options.least_correlation, -1, 1);
+  detail::check_at_least(where, "min_overlap", options.min_overlap, 1);
+  detail::check_between(where, "max_contrast", options.max_contrast, 0, 1);
+  detail::check_between(where, "min_correlation", options.min_correlation, -1, 1);
   detail::EndLinker linker(counts, detail::merge_check(options, counts.totals));
   const int longest = counts.code.k - 1;
-  const int shortest = std::max(std::min(options.least_overlap, longest), 1);
+  const int shortest = std::max(std::min(options.min_overlap, longest), 1);
   for (int overlap = longest; overlap >= shortest; --overlap) {
     linker.link(overlap, run.quiet());
     run.report("overlaps", longest - overlap + 1, longest - shortest + 1);

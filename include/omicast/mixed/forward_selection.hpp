@@ -104,7 +104,8 @@ struct ForwardSelection {
   Index max_features = no_limit;
 
   [[nodiscard]] SelectionPath fit(const Features& x, const Continuous& y, const Run& run) const {
-    std::vector<SelectionStep> steps = forward_selection(x, y, max_features, run);
+    const auto [own_x, own_y] = detail::independent_part("ForwardSelection", x, y);
+    std::vector<SelectionStep> steps = forward_selection(own_x, own_y, max_features, run);
     Indices selected;
     for (const SelectionStep& step : steps) selected.push_back(step.feature);
     return {Selection(x, std::move(selected)), std::move(steps)};

@@ -43,7 +43,8 @@ struct TopN {
   Index max_features = no_limit;
 
   [[nodiscard]] TopNSelection fit(const Features& x, const Continuous& y, const Run& run) const {
-    TopNCurve curve = top_n_curve(x, y, max_features, run);
+    const auto [own_x, own_y] = detail::independent_part("TopN", x, y);
+    TopNCurve curve = top_n_curve(own_x, own_y, max_features, run);
     Selection best(x, Indices(curve.ranking.begin(), curve.ranking.begin() + curve.best_size()));
     return {std::move(best), std::move(curve)};
   }

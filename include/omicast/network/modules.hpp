@@ -23,7 +23,7 @@ struct ModuleOptions {
   /// A module needs a third of the least size in members above this membership.
   double core_membership = 0.5;
   /// Weaker members leave.
-  double least_membership = 0.3;
+  double min_membership = 0.3;
   /// A member moves to a module for which its p-value is so many times smaller; 0 moves none.
   double reassign_ratio = 1e-6;
   /// Modules merge if their eigengenes correlate above 1 less this.
@@ -105,11 +105,11 @@ inline Indices prune_modules(const std::vector<Features>& cohorts, Indices label
   for (Index m = 0; m < std::ssize(members); ++m) {
     const auto own = detail::pick<Vector>(membership.col(m), members[m]);
     const bool has_core =
-        3 * (own.array() > options.core_membership).count() >= options.cut.least_size;
+        3 * (own.array() > options.core_membership).count() >= options.cut.min_size;
     const bool stays =
-        has_core && (own.array() >= options.least_membership).count() >= options.cut.least_size;
+        has_core && (own.array() >= options.min_membership).count() >= options.cut.min_size;
     for (const Index j : members[m]) {
-      labels[j] = stays && membership(j, m) >= options.least_membership ? m + 1 : 0;
+      labels[j] = stays && membership(j, m) >= options.min_membership ? m + 1 : 0;
     }
     if (!stays) membership.col(m).setConstant(-1);
   }
@@ -152,9 +152,9 @@ inline Modules consensus_modules(const std::vector<Features>& cohorts,
   detail::check_cohorts(where, cohorts);
   detail::check_room(where, cohorts.front().cols(), (cohorts.size() > 1 ? 3 : 2) * sizeof(float),
                      options.memory.value_or(allowed_memory()));
-  detail::check_at_least(where, "least_size", options.cut.least_size, 2);
+  detail::check_at_least(where, "min_size", options.cut.min_size, 2);
   detail::check_between(where, "depth", options.cut.depth, 0, 4);
-  for (const double share : {options.core_membership, options.least_membership,
+  for (const double share : {options.core_membership, options.min_membership,
                              options.reassign_ratio, options.merge_height}) {
     detail::check_between(where, "a membership, the reassign_ratio or the merge_height", share, 0,
                           1);

@@ -83,7 +83,8 @@ struct StableModules {
     for (const double share : {fdr, overlap_p, enrichment_p}) {
       detail::check_between(where, "the fdr or a limit on p", share, 0, 1);
     }
-    const ModeratedFit tested = test.test(x, y, run);
+    const auto [own_x, own_y] = detail::independent_part(where, x, y);
+    const ModeratedFit tested = test.test(own_x, own_y, run);
     const Vector rates = benjamini_hochberg(tested.p_values);
     const Names background = x.features().select(x.omics_columns()).names();
     const std::array sets{GeneSets(pathways, background), GeneSets(cell_types, background)};
@@ -135,7 +136,7 @@ struct StableModules {
 
   /// Cuts the first cohort's modules down by those of each further one.
   void find_stable(Side& side, const Features& x, const Run& run) const {
-    if (std::ssize(side.candidates) < modules.cut.least_size) return;
+    if (std::ssize(side.candidates) < modules.cut.min_size) return;
     const Names names = x.features().select(side.candidates).names();
     for (const Features& reference : references) {
       side.modules.push_back(find_modules(reference.select_named(names), modules, run));
@@ -199,7 +200,7 @@ struct StableModules {
         const Vector known = defined_values(rates);
         return concat("too few candidates: of the ", own.significant,
                       " in training, every reference cohort has only ", genes,
-                      ", and a module takes ", modules.cut.least_size,
+                      ", and a module takes ", modules.cut.min_size,
                       ". The lowest FDR of any gene is ",
                       known.size() > 0 ? known.minCoeff() : undefined);
       }

@@ -19,7 +19,7 @@ namespace omicast {
 enum class Leftovers : std::uint8_t { stay_out, own_branch, any_module };
 
 struct TreeCutOptions {
-  Index least_size = 20;
+  Index min_size = 20;
   /// From 0 to 4; a deeper split gives more and smaller modules.
   int depth = 2;
   /// No module reaches higher. If not given, it is 99% of the way from the lowest merges to the
@@ -71,7 +71,7 @@ class BranchFinder {
   };
 
   BranchFinder(const Dendrogram& tree, const Similarity& similarity, const TreeCutOptions& options)
-      : similarity_(similarity), least_size_(options.least_size), fork_of_(tree.leaves(), none) {
+      : similarity_(similarity), least_size_(options.min_size), fork_of_(tree.leaves(), none) {
     constexpr std::array scatters{0.64, 0.73, 0.82, 0.91, 0.95};
     const auto merges = static_cast<double>(tree.merges.size());
     floor_ = tree.merges[std::max<Index>(std::lrint(0.05 * merges), 1) - 1].height;
@@ -240,7 +240,7 @@ inline Indices cut_tree(const Dendrogram& tree, const Similarity& similarity,
   constexpr std::string_view where = "cut_tree";
   detail::check_size(where, "rows", similarity.rows(), tree.leaves());
   detail::check_size(where, "columns", similarity.cols(), tree.leaves());
-  detail::check_at_least(where, "least_size", options.least_size, 2);
+  detail::check_at_least(where, "min_size", options.min_size, 2);
   detail::check_between(where, "depth", options.depth, 0, 4);
   detail::check_between(where, "height", options.height.value_or(0), 0, infinity);
   Indices labels(tree.leaves());

@@ -110,4 +110,16 @@ inline Indices samples_seen_in_training(const Features& cohort, const Vector& ou
   return {seen.begin(), seen.end()};
 }
 
+/// Whether their first features have the same values, in any order of the samples.
+inline bool are_one_cohort(const Features& a, const Features& b) {
+  constexpr Index compared = 20;
+  const Names names = a.features().select(index_range(0, std::min(compared, a.cols()))).names();
+  if (a.rows() != b.rows() || !b.features().missing(names).empty()) return false;
+  const auto values = [&](const Features& x) {
+    return defined_values(x.select_named(names).to_matrix().reshaped());
+  };
+  return std::abs(sum_of_squares(values(a)) - sum_of_squares(values(b))) <=
+         1e-10 * sum_of_squares(values(a));
+}
+
 }  // namespace omicast

@@ -40,8 +40,9 @@ struct BayesBModel : LinearModel {
 /// distribution. The priors are those of BGLR (Perez and de los Campos 2014). Covariates are not
 /// shrunk.
 struct BayesB {
-  /// Of each chain, with its burn-in.
-  Index sweeps = 1500;
+  /// Of each chain, with its burn-in. By default 1,000 beyond that, and again up to five times
+  /// until the chains agree.
+  std::optional<Index> sweeps{};
   Index burn_in = 500;
   Index chains = 2;
   /// The share of features expected to have an effect, and how many features that belief is worth.
@@ -59,39 +60,28 @@ struct BayesB {
     const detail::BayesBProblem problem =
         problem_of(x.select_columns(omics), trait, unit, moments, run);
 
-    const Index kept = sweeps - burn_in;
-    std::array<Matrix, 3> draws{Matrix(kept, chains), Matrix(kept, chains), Matrix(kept, chains)};
-    Matrix sums = Matrix::Zero(problem.squares.size(), chains);
-    Eigen::MatrixXf counts = Eigen::MatrixXf::Zero(sums.rows(), chains);
-    parallel_for(
-        chains, run,
-        [&](Index c, const Run& own) {
-          detail::BayesBChain chain(problem, Random(own.seed));
-          for (Index k = -burn_in; k < kept; ++k) {
-            own.stop_if_cancelled();
-            chain.sweep();
-            if (k < 0) continue;
-            sums.col(c).array() += chain.effects().cast<double>();
-            counts.col(c).array() += chain.inclusion();
-            draws[0](k, c) = unit * unit * chain.ve();
-            draws[1](k, c) = unit * unit * chain.va();
-            draws[2](k, c) = chain.share();
-          }
-        },
-        "chains");
+    detail::BayesBDraws draws(problem, chains, run);
+    const Index round = sweeps ? *sweeps - burn_in : 1000;
+    BayesBModel model;
+    for (Index done = 0; done == 0 || (!sweeps && done < 6 && !model.converged()); ++done) {
+      draws.extend(done == 0 ? burn_in : 0, round, run);
+      model.ve = summarize_chains(unit * unit * draws.ve);
+      model.va = summarize_chains(unit * unit * draws.va);
+    }
+    model.share = summarize_chains(draws.share);
 
     Indices varying = index_range(0, std::ssize(omics));
     std::erase_if(varying, [&](Index j) { return problem.squares[j] == 0; });
-    const auto total = static_cast<double>(kept * chains);
-    LinearModel model{0, detail::pick(omics, varying),
-                      detail::pick<Vector>(sums.rowwise().sum(), varying) * (unit / total)};
+    const auto total = static_cast<double>(draws.ve.size());
+    model.columns = detail::pick(omics, varying);
+    model.coefficients = detail::pick<Vector>(draws.sums.rowwise().sum(), varying) * (unit / total);
     for (Index k = 0; k < model.coefficients.size(); ++k) {
       model.coefficients[k] /= moments[varying[k]].sd;
     }
     model.add(detail::fixed_part(x, trait.fixed().effects(y.values() - model.predict(x))));
-    return {std::move(model),
-            detail::pick<Vector>(counts.cast<double>().rowwise().sum(), varying) / total,
-            summarize_chains(draws[0]), summarize_chains(draws[1]), summarize_chains(draws[2])};
+    model.inclusion =
+        detail::pick<Vector>(draws.counts.cast<double>().rowwise().sum(), varying) / total;
+    return model;
   }
 
  private:
@@ -99,9 +89,9 @@ struct BayesB {
 
   void check(const Features& x, const Continuous& y) const {
     detail::check_cohort(where, x, y);
-    detail::check_between(where, "sweeps", static_cast<double>(sweeps), 4, 1e6);
+    detail::check_between(where, "sweeps", static_cast<double>(sweeps.value_or(4)), 4, 1e6);
     detail::check_between(where, "burn_in", static_cast<double>(burn_in), 0,
-                          static_cast<double>(sweeps - 4));
+                          static_cast<double>(sweeps.value_or(1'000'000) - 4));
     detail::check_between(where, "chains", static_cast<double>(chains), 1, 100);
     detail::check_between(where, "share", share, 1e-7, 1);
     detail::check_between(where, "share_weight", share_weight, 0, 1e12);

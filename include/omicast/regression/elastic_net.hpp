@@ -85,19 +85,32 @@ NetCurve net_curve(const Features& x, const Y& y, const Splits& splits,
       return;
     }
     const Index s = task - 1;
-    const Vector training = problem.weights().cwiseProduct(samples[s].weights.cwiseSign());
     sizes[s] = detail::pick(problem.weights(), splits[s].test).sum();
     detail::check_positive("net_curve", "the weight of a fold", sizes[s]);
-    const auto error_of = detail::held_out_error(problem, y, training, error);
     Index done = 0;
-    (void)problem.path(samples[s], penalties, own, [&](const detail::NetSolver& solver) {
+    const auto record = [&](double sum) {
       // A path that ends early keeps its last model.
-      errors.col(s)
-          .tail(penalties.size() - done++)
-          .setConstant(error_of(solver.scores()) / sizes[s]);
+      errors.col(s).tail(penalties.size() - done++).setConstant(sum / sizes[s]);
       return true;
+    };
+    if constexpr (std::same_as<Y, Continuous>) {
+      if (problem.suits_stand_ins(penalties)) {
+        const Features tested = x.select_rows(splits[s].test).in_memory();
+        const Vector trait = detail::pick(y.values(), splits[s].test);
+        const Vector weights = detail::pick(problem.weights(), splits[s].test);
+        for (const LinearModel& model : problem.path(samples[s], penalties, own).models) {
+          record(weights.dot((trait - model.predict(tested)).cwiseAbs2()));
+        }
+        return;
+      }
+    }
+    const Vector training = problem.weights().cwiseProduct(samples[s].weights.cwiseSign());
+    const auto error_of = detail::held_out_error(problem, y, training, error);
+    (void)problem.path(samples[s], penalties, own, [&](const detail::NetSolver& solver) {
+      return record(error_of(solver.scores()));
     });
   });
+
   sizes /= sizes.sum();
   // Repeats steady the curve, but bring no new patients.
   const Index each = std::ranges::count(splits, splits.front().repeat, &Split::repeat);

@@ -15,9 +15,6 @@
 
 namespace omicast {
 
-/// When to use Firth's penalty, which keeps every estimate finite (Heinze and Schemper 2002).
-enum class Firth : std::uint8_t { never, if_separated, always };
-
 /// A linear model whose score is the log odds of class 1.
 struct LogisticModel : LinearModel {
   /// Whether some columns part the classes, or some of the samples, without error. Unless Firth's

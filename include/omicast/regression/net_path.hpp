@@ -4,6 +4,7 @@
 #include <cmath>
 #include <omicast/regression/detail/net_solver.hpp>
 #include <omicast/regression/detail/ridge_rotation.hpp>
+#include <omicast/regression/detail/stand_in_rows.hpp>
 #include <omicast/workflow/splits.hpp>
 #include <omicast/workflow/step.hpp>
 #include <optional>
@@ -20,11 +21,11 @@ struct NetOptions {
   /// Whether b is the effect of one standard deviation. Results are in the input's units anyway.
   bool standardize = true;
   /// Falling. If none are given, `steps` of them lead from the one at which the first feature
-  /// enters to `smallest_share` of that.
+  /// enters to `min_penalty_share` of that.
   Vector penalties{};
   Index steps = 100;
   /// By default 0.01, or 0.0001 with no more features than samples.
-  std::optional<double> smallest_share{};
+  std::optional<double> min_penalty_share{};
   /// None, or one for each sample.
   Vector weights{};
   Ties ties = Ties::efron;
@@ -62,7 +63,9 @@ class NetProblem {
   NetProblem(const Features& x, const Y& y, const NetOptions& options, const Run& run)
       : options_(checked(x, y.size(), options)),
         losses_(losses_of(y, options.ties)),
-        sketch_(where, x, run) {}
+        sketch_(where, x, run) {
+    if constexpr (std::same_as<Y, Continuous>) trait_ = y.values();
+  }
 
   [[nodiscard]] const Losses& losses() const { return losses_; }
   [[nodiscard]] const Vector& weights() const { return options_.weights; }
@@ -97,7 +100,7 @@ class NetProblem {
     const double largest = solver(sample, run).entry_penalty() / std::max(options_.alpha, 1e-3);
     if (largest == 0) return Vector::Constant(1, infinite_penalty);
     const double share =
-        options_.smallest_share.value_or(sketch_.x().cols() > weights().size() ? 1e-2 : 1e-4);
+        options_.min_penalty_share.value_or(sketch_.x().cols() > weights().size() ? 1e-2 : 1e-4);
     Vector values(options_.steps);
     for (Index k = 0; k < values.size(); ++k) {
       values[k] =
@@ -107,9 +110,24 @@ class NetProblem {
     return values;
   }
 
+  /// Whether a path is quicker on `StandInRows`, which only a path without a visitor may use.
+  [[nodiscard]] bool suits_stand_ins(const Vector& penalties) const {
+    return trait_.size() >= 2 * (sketch_.x().cols() + 2) && penalties.size() >= 10;
+  }
+
   /// With a visitor, the models are not kept.
   [[nodiscard]] NetPath path(const Sample& sample, const Vector& penalties, const Run& run,
                              const Visitor& visit = {}) const {
+    if (const auto rows = !visit && suits_stand_ins(penalties)
+                              ? stand_in_rows(sketch_, trait_, sample.weights, run)
+                              : std::nullopt) {
+      const Sketch few(where, rows->x, run);
+      const Vector weights =
+          Vector::Constant(rows->x.rows(), 1 / static_cast<double>(rows->x.rows()));
+      return follow({few, losses_of(Continuous(rows->trait), options_.ties), weights,
+                     sample.spreads, options_.alpha, options_.standardize, run},
+                    penalties, visit);
+    }
     if (options_.alpha > 0 || sketch_.x().cols() <= 2 * weights().size()) {
       return follow(solver(sample, run), penalties, visit);
     }
@@ -132,7 +150,7 @@ class NetProblem {
     check_cohort(where, x, samples);
     check_between(where, "alpha", options.alpha, 0, 1);
     check_between(where, "steps", static_cast<double>(options.steps), 1, 10'000);
-    check_between(where, "smallest_share", options.smallest_share.value_or(0.5), 1e-12, 1);
+    check_between(where, "min_penalty_share", options.min_penalty_share.value_or(0.5), 1e-12, 1);
     for (Index k = 0; k < options.penalties.size(); ++k) {
       check_positive(where, "a penalty", options.penalties[k]);
       if (k > 0 && options.penalties[k] > options.penalties[k - 1]) {
@@ -176,6 +194,8 @@ class NetProblem {
   NetOptions options_;
   Losses losses_;
   Sketch sketch_;
+  /// Empty for other outcomes.
+  Vector trait_;
 };
 
 }  // namespace detail

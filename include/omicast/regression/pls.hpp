@@ -102,19 +102,18 @@ struct PlsModel : LinearModel {
 
 /// Partial least squares regression. Covariates are fitted first, and are not shrunk.
 struct Pls {
-  /// If not given, the number up to `most_components` with the least error in `folds`.
+  /// If not given, the number up to `max_components` with the least error in `folds`.
   std::optional<Index> components{};
-  Index most_components = 15;
+  Index max_components = 15;
   KFold folds{};
   Scaling scaling = Scaling::z_score;
 
   [[nodiscard]] PlsModel fit(const Features& x, const Continuous& y, const Run& run) const {
     detail::check_between("Pls", "the number of components",
-                          static_cast<double>(components.value_or(most_components)), 0, 10'000);
+                          static_cast<double>(components.value_or(max_components)), 0, 10'000);
     detail::check_cohort("Pls", x, y);
     const detail::Trait trait("Pls", y, x.select_columns(x.covariate_columns()));
-    const detail::FeatureProducts kernel("Pls", x, scaling,
-                                         components.value_or(2 * most_components),
+    const detail::FeatureProducts kernel("Pls", x, scaling, components.value_or(2 * max_components),
                                          components ? 1 : folds.folds, run);
     const Vector errors = components ? Vector() : held_out_errors(trait, kernel, y, run);
     const Index wanted = components ? *components : rising_order(errors).front();
@@ -139,7 +138,7 @@ struct Pls {
       solvers.emplace_back(trait, kernel, split.test);
       tested += static_cast<double>(split.test.size());
     }
-    Vector errors = Vector::Zero(std::min(most_components, y.size()) + 1);
+    Vector errors = Vector::Zero(std::min(max_components, y.size()) + 1);
     for (Index k = 0; k < errors.size(); ++k) {
       if (k > 0) detail::add_components(kernel, solvers, run);
       for (const detail::PlsSolver& solver : solvers) {

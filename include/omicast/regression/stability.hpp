@@ -27,7 +27,7 @@ struct StableSet : Selection {
 
 /// Selects the first features to enter the elastic net's path.
 struct FirstToEnter {
-  Index count = 10;
+  Index keep = 10;
   double alpha = 1;
   bool standardize = true;
 
@@ -38,9 +38,9 @@ struct FirstToEnter {
   }
 
   [[nodiscard]] NetOptions options() const {
-    detail::check_at_least("FirstToEnter", "count", count, 1);
+    detail::check_at_least("FirstToEnter", "keep", keep, 1);
     detail::check_positive("FirstToEnter", "alpha", alpha);
-    return {.alpha = alpha, .standardize = standardize, .smallest_share = 0.01};
+    return {.alpha = alpha, .standardize = standardize, .min_penalty_share = 0.01};
   }
 
   /// Of features that enter at the same penalty, the strongest come first.
@@ -55,9 +55,9 @@ struct FirstToEnter {
           for (const Index j : detail::pick(model.columns, rising_order(-effects.cwiseAbs()))) {
             const bool is_new =
                 x.block(j) != Features::covariate_block && std::ranges::count(chosen, j) == 0;
-            if (is_new && std::ssize(chosen) < count) chosen.push_back(j);
+            if (is_new && std::ssize(chosen) < keep) chosen.push_back(j);
           }
-          return std::ssize(chosen) < count;
+          return std::ssize(chosen) < keep;
         });
     return chosen;
   }
@@ -164,7 +164,7 @@ struct Stability {
   Inner step{};
   Index subsamples = 2000;
   /// Of the patients, in each subsample.
-  double share = 0.75;
+  double patient_share = 0.75;
   double threshold = 0.5;
 
   template <Outcome Y>
@@ -172,10 +172,10 @@ struct Stability {
   [[nodiscard]] StableSet fit(const Features& x, const Y& y, const Run& run) const {
     detail::check_cohort("Stability", x, y);
     detail::check_between("Stability", "subsamples", static_cast<double>(subsamples), 1, 1e6);
-    detail::check_between("Stability", "share", share, 0, 1);
+    detail::check_between("Stability", "patient_share", patient_share, 0, 1);
     detail::check_between("Stability", "threshold", threshold, 1e-6, 1);
     const auto draw = [&](Index repeats, std::uint64_t seed) {
-      return HoldOut{1 - share, repeats}.split(y, seed);
+      return HoldOut{1 - patient_share, repeats}.split(y, seed);
     };
     return detail::stable_set(
         x,
@@ -191,7 +191,7 @@ struct StableLasso {
   ElasticNet lasso{
       .rule = PenaltyRule::one_standard_error, .error = NetError::squared, .folds = {.repeats = 5}};
   Index subsamples = 2000;
-  double share = 0.75;
+  double patient_share = 0.75;
   double threshold = 0.5;
   /// If set, it overrules `lasso.standardize` in the subsamples alone. The paper has `false`, which
   /// favours features of wide spread.
@@ -205,7 +205,8 @@ struct StableLasso {
     if (lasso.standardize && !fixed.standardize) {
       fixed.penalty = fixed.penalty.value_or(1) * detail::unit_against_logs(x, run);
     }
-    return Stability<ElasticNet>{fixed, subsamples, share, threshold}.fit(x, y, run.for_task(1));
+    return Stability<ElasticNet>{fixed, subsamples, patient_share, threshold}.fit(x, y,
+                                                                                  run.for_task(1));
   }
 };
 

@@ -128,11 +128,6 @@ class CoxScreener {
   CoxScreen result_;
 };
 
-inline void check_events(std::string_view where, const Features& x, const Survival& y) {
-  check_cohort(where, x, y);
-  if (y.events() == 0) fail(where, "there are no events among ", y.size(), " samples");
-}
-
 inline Vector normal_p_values(const Vector& z) { return z.unaryExpr(&two_sided_normal_p); }
 
 }  // namespace detail

@@ -4,8 +4,10 @@
 #include <omicast/screen/correlation.hpp>
 #include <omicast/stats/descriptive.hpp>
 #include <omicast/workflow/fit.hpp>
+#include <omicast/workflow/held_out.hpp>
 #include <omicast/workflow/pipeline.hpp>
 #include <omicast/workflow/selection.hpp>
+#include <queue>
 #include <utility>
 
 namespace omicast {
@@ -33,6 +35,29 @@ inline Indices rank_features(const Features& x, Vector scores, Index most) {
   return ranking;
 }
 
+namespace detail {
+
+/// The columns that may be among the best, in rising order. Estimates are right to six digits, or
+/// else infinite, and undefined for columns to skip.
+inline Indices shortlist(const Vector& estimates, Index keep) {
+  std::priority_queue<double, std::vector<double>, std::greater<>> best;
+  double bar = keep > 0 ? -infinity : infinity;
+  for (const double estimate : estimates) {
+    if (!(estimate > bar) || estimate == infinity) continue;
+    best.push(estimate);
+    if (std::ssize(best) > keep) best.pop();
+    if (std::ssize(best) == keep) bar = best.top();
+  }
+  bar = bar * (1 - 1e-5) - 1e-9;
+  Indices columns;
+  for (Index j = 0; j < estimates.size(); ++j) {
+    if (estimates[j] >= bar) columns.push_back(j);
+  }
+  return columns;
+}
+
+}  // namespace detail
+
 struct Screening : Selection {
   Vector scores{};
   /// The omics columns without a score, such as constant ones.
@@ -55,6 +80,36 @@ struct Screen {
     Selection best(x, rank_features(x, scores, keep));
     const Index skipped = detail::pick(scores, x.omics_columns()).array().isNaN().count();
     return {std::move(best), std::move(scores), skipped};
+  }
+
+  /// For a score that can estimate itself in many folds at once. Only the features that may be
+  /// among the best are then scored exactly, so these models hold no `scores`.
+  template <Outcome Y>
+    requires requires(const Score& own, const Features& x, const Y& y, const Run& run) {
+      own.estimates(x, y, Splits(), run);
+    }
+  [[nodiscard]] std::vector<Screening> fit_folds(const Features& x, const Y& y,
+                                                 const Splits& splits, const Run& run) const {
+    detail::check_at_least("Screen", "keep", keep, 0);
+    // A batch holds a number for each feature and fold, which must stay small beside x.
+    const Index batch = std::clamp<Index>(x.rows() / 5, 1, 50);
+    const Indices covariates = x.covariate_columns();
+    std::vector<Screening> models(splits.size(), {Selection(x, {})});
+    for (Index first = 0; first < std::ssize(splits); first += batch) {
+      const Splits some(splits.begin() + first,
+                        splits.begin() + std::min(first + batch, std::ssize(splits)));
+      Matrix estimates = score.estimates(x, y, some, run);
+      for (const Index j : covariates) estimates.row(j).setConstant(undefined);
+      parallel_for(std::ssize(some), run, [&](Index s, const Run& own) {
+        const Indices columns = detail::shortlist(estimates.col(s), keep);
+        const Indices best = detail::in_fold(splits, first + s, y.size(), [&](const Indices& rows) {
+          return fit(x.select_columns(columns).select_rows(rows), y.select_rows(rows), own)
+              .selected();
+        });
+        models[first + s] = {Selection(x, detail::pick(columns, best), covariates)};
+      });
+    }
+    return models;
   }
 };
 

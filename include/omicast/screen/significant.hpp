@@ -25,7 +25,7 @@ struct Discoveries : Selection {
 };
 
 /// Keeps the features that a test finds below a false discovery rate, best first. That may be none.
-/// A rate of 1 keeps all, even those without a test.
+/// A rate of 1 keeps all, even those without a test. The test sees only `independent_rows`.
 template <class Test>
 struct Significant {
   Test test{};
@@ -35,7 +35,8 @@ struct Significant {
     requires FeatureTest<Test, Y>
   [[nodiscard]] Discoveries fit(const Features& x, const Y& y, const Run& run) const {
     detail::check_between("Significant", "fdr", fdr, 0, 1);
-    Vector p_values = test.p_values(x, y, run);
+    const auto [own_x, own_y] = detail::independent_part("Significant", x, y);
+    Vector p_values = test.p_values(own_x, own_y, run);
     detail::check_size("Significant", "p-values", p_values.size(), x.cols());
     for (const Index j : x.covariate_columns()) p_values[j] = undefined;
     Vector rates = benjamini_hochberg(p_values);

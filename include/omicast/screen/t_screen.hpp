@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <omicast/screen/detail/gene_lanes.hpp>
 #include <omicast/screen/screen.hpp>
 #include <omicast/stats/distributions.hpp>
 
@@ -51,6 +52,40 @@ inline TScreen t_screen(const Features& x, const Binary& y, bool equal_variances
   return result;
 }
 
+namespace detail {
+
+/// The count, the sum and the sum of squares of some samples of a class.
+struct ClassSums {
+  double count = 0;
+  Lanes first = Lanes::Zero();
+  Lanes second = Lanes::Zero();
+
+  void add(const Lanes& values, double sign) {
+    count += sign;
+    first += sign * values;
+    second += sign * values.square();
+  }
+
+  [[nodiscard]] Lanes squares() const { return second - first.square() * (1 / count); }
+};
+
+/// The size of t. It is infinite where rounding in `all_squares` could have spoilt it.
+inline Lanes t_of_sums(const std::array<ClassSums, 2>& sums, const Lanes& all_squares,
+                       bool equal_variances) {
+  const auto& [a, b] = sums;
+  const double pooled = (1 / a.count + 1 / b.count) / (a.count + b.count - 2);
+  const auto weight = [&](const ClassSums& own) {
+    return equal_variances ? pooled : 1 / (own.count * (own.count - 1));
+  };
+  const Lanes variance = weight(a) * a.squares() + weight(b) * b.squares();
+  Lanes t = (a.first * (1 / a.count) - b.first * (1 / b.count)).abs() / variance.max(1e-300).sqrt();
+  const Lanes least = 1e-7 * std::max(weight(a), weight(b)) * all_squares;
+  for (Index k = 0; k < lane_count; ++k) t[k] = variance[k] > least[k] ? t[k] : infinity;
+  return t;
+}
+
+}  // namespace detail
+
 /// Scores a feature by the size of its `t_screen` statistic.
 struct TTest {
   bool equal_variances = false;
@@ -61,6 +96,35 @@ struct TTest {
 
   [[nodiscard]] Vector p_values(const Features& x, const Binary& y, const Run& run) const {
     return t_screen(x, y, equal_variances, run).p_values();
+  }
+
+  /// The score in the training samples of each split, from the whole cohort's sums less those of
+  /// the held-out samples.
+  [[nodiscard]] Matrix estimates(const Features& x, const Binary& y, const Splits& splits,
+                                 const Run& run) const {
+    detail::check_cohort("t_screen", x, y);
+    const auto class_of = [&](Index i) { return y.labels()[i] == 1 ? 1U : 0U; };
+    Matrix all(x.cols(), std::ssize(splits));
+    Vector levels(x.cols());
+    const auto center = [&](Index j, ColumnRef values) {
+      values.array() -= levels[j] = values.mean();
+    };
+    detail::for_gene_lanes(
+        x, index_range(0, y.size()), run, center, [&](const detail::GeneLanes& genes) {
+          std::array<detail::ClassSums, 2> whole;
+          for (Index i = 0; i < y.size(); ++i) whole[class_of(i)].add(genes.values[i], 1);
+          // The level counts too, since a feature that varies only in its last digits is constant.
+          detail::Lanes squares = whole[0].second + whole[1].second;
+          squares.head(genes.count) +=
+              1e-12 * levels.segment(genes.first, genes.count).array().square();
+          for (Index s = 0; s < all.cols(); ++s) {
+            std::array<detail::ClassSums, 2> rest = whole;
+            for (const Index i : splits[s].test) rest[class_of(i)].add(genes.values[i], -1);
+            all.col(s).segment(genes.first, genes.count) =
+                detail::t_of_sums(rest, squares, equal_variances).head(genes.count);
+          }
+        });
+    return all;
   }
 };
 

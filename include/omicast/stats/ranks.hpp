@@ -47,19 +47,26 @@ class Ranker {
   }
 
   void sort_roughly(std::span<const double> values) {
-    constexpr unsigned digit_bits = 11;
-    constexpr std::uint32_t digit_mask = (1U << digit_bits) - 1;
+    constexpr unsigned most_bits = 11;
+    // A short list does not repay so many counters.
+    const unsigned digit_bits = values.size() < 1000 ? 8 : most_bits;
+    const unsigned dropped_bits = digit_bits == most_bits ? 0 : 32 - 3 * digit_bits;
+    const std::uint32_t digit_mask = (1U << digit_bits) - 1;
     entries_.resize(values.size());
     spare_.resize(values.size());
-    std::array<std::array<std::uint32_t, digit_mask + 1>, 3> starts{};
-    for (std::uint32_t i = 0; i < values.size(); ++i) entries_[i] = {key_of(values[i]), i};
+    std::array<std::array<std::uint32_t, 1U << most_bits>, 3> starts;
+    for (auto& own : starts) std::fill_n(own.begin(), digit_mask + 1, 0U);
+    for (std::uint32_t i = 0; i < values.size(); ++i) {
+      entries_[i] = {key_of(values[i]) >> dropped_bits, i};
+    }
     for (const Entry& entry : entries_) {
       for (unsigned d = 0; d < starts.size(); ++d) {
         ++starts[d][(entry.key >> (d * digit_bits)) & digit_mask];
       }
     }
     for (unsigned d = 0; d < starts.size(); ++d) {
-      std::exclusive_scan(starts[d].begin(), starts[d].end(), starts[d].begin(), 0U);
+      std::exclusive_scan(starts[d].begin(), starts[d].begin() + digit_mask + 1, starts[d].begin(),
+                          0U);
       for (const Entry& entry : entries_) {
         spare_[starts[d][(entry.key >> (d * digit_bits)) & digit_mask]++] = entry;
       }

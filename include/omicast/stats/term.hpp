@@ -24,4 +24,7 @@ struct Term {
   double p_value = undefined;
 };
 
+/// When to use Firth's penalty, which keeps every estimate finite (Heinze and Schemper 2001, 2002).
+enum class Firth : std::uint8_t { never, if_separated, always };
+
 }  // namespace omicast

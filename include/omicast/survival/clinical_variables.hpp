@@ -107,7 +107,7 @@ inline JointModel joint_model(const std::vector<Variable>& variables, const Surv
   if (outcome.events() == 0 || outcome.size() <= std::max<Index>(width, 1)) return model;
   model.fit = cox_ph(model.x, outcome);
   model.is_penalised = !model.fit.is_finite() && !model.fit.is_robust;
-  if (model.is_penalised) model.fit = cox_ph(model.x, outcome, {.firth = true});
+  if (model.is_penalised) model.fit = cox_ph(model.x, outcome, {.firth = Firth::always});
   return model;
 }
 

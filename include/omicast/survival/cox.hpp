@@ -26,9 +26,8 @@ struct CoxOptions {
   /// The sandwich variance, over the patient groups of the outcome. By default it is used if a
   /// patient has several samples or a weight is not whole, for then the usual one is wrong.
   std::optional<bool> robust{};
-  /// Firth's penalty, which keeps every estimate finite (Heinze and Schemper 2001). Intervals and
-  /// p-values then come from the profile of the penalised likelihood.
-  bool firth = false;
+  /// With the penalty, intervals and p-values of the terms come from the profile likelihood.
+  Firth firth = Firth::never;
 };
 
 struct CoxFit {
@@ -44,6 +43,7 @@ struct CoxFit {
   /// Undefined if an estimate is not finite.
   ChiSquaredTest wald{};
   bool converged = false;
+  bool used_firth = false;
   /// One for each stratum, in rising order of label.
   std::vector<BaselineHazard> baselines{};
   CoxDesign design{};
@@ -57,7 +57,10 @@ struct CoxFit {
   [[nodiscard]] const Indices& inputs() const { return risk.columns; }
   [[nodiscard]] Fields save() const { return risk.save(); }
   [[nodiscard]] Fields details() const {
-    return Fields().set("is_finite", is_finite() ? 1 : 0).set("log_likelihood", log_likelihood);
+    return Fields()
+        .set("is_finite", is_finite() ? 1 : 0)
+        .set("used_firth", used_firth ? 1 : 0)
+        .set("log_likelihood", log_likelihood);
   }
 
   /// Each sample's probability of surviving beyond each time, at an offset of 0.
@@ -124,34 +127,32 @@ inline std::vector<BaselineHazard> baseline_hazards(const CoxProblem& problem, c
   return baselines;
 }
 
-}  // namespace detail
-
-/// Cox's proportional-hazards regression on all columns of `x`.
-inline CoxFit cox_ph(const Features& x, const Survival& y, const CoxOptions& options = {},
-                     const Run& run = {}) {
-  detail::check_cohort("cox_ph", x, y);
-  const bool is_robust = options.robust.value_or(detail::needs_robust_variance(y, options.weights));
-  if (options.firth && is_robust) {
-    detail::fail("cox_ph",
-                 "Firth's penalty has no robust variance, which repeated patients or fractional "
-                 "weights need; set robust to false to take the samples as independent");
+inline CoxFit solve_cox(const Features& x, const Survival& y, const CoxOptions& options, bool firth,
+                        bool profiles, const Run& run) {
+  check_cohort("cox_ph", x, y);
+  const bool is_robust = options.robust.value_or(needs_robust_variance(y, options.weights));
+  if (firth && is_robust) {
+    fail("cox_ph",
+         "Firth's penalty has no robust variance, which repeated patients or fractional "
+         "weights need; set robust to false to take the samples as independent");
   }
   CoxFit fit{
       .design = {options.ties, options.strata, options.weights, options.offset, options.entry}};
-  const detail::CoxProblem problem("cox_ph", x, y, fit.design);
-  const detail::NewtonSolver solver(problem.likelihood(), options.firth, run);
+  const CoxProblem problem("cox_ph", x, y, fit.design);
+  const NewtonSolver solver(problem.likelihood(), firth, run);
   const Index width = x.cols();
-  const detail::NewtonIterate first = solver.at(Vector::Zero(width));
-  detail::NewtonIterate last = first;
+  const NewtonIterate first = solver.at(Vector::Zero(width));
+  NewtonIterate last = first;
   fit.converged = solver.maximize(last);
   fit.null_log_likelihood = first.at.log_likelihood;
   fit.log_likelihood = last.at.log_likelihood;
-  fit.baselines = detail::baseline_hazards(problem, y, last.beta);
+  fit.baselines = baseline_hazards(problem, y, last.beta);
   fit.is_robust = is_robust;
-  fit.covariance = fit.is_robust ? detail::sandwich(problem.likelihood(), last, y.groups())
-                                 : last.covariance.inverse;
+  fit.used_firth = firth;
+  fit.covariance =
+      fit.is_robust ? sandwich(problem.likelihood(), last, y.groups()) : last.covariance.inverse;
   const Matrix precision =
-      fit.is_robust ? detail::partial_inverse(fit.covariance).inverse : last.at.information;
+      fit.is_robust ? partial_inverse(fit.covariance).inverse : last.at.information;
 
   fit.risk = {.columns = index_range(0, width), .coefficients = Vector(width)};
   const Vector sds = problem.sds();
@@ -160,36 +161,52 @@ inline CoxFit cox_ph(const Features& x, const Survival& y, const CoxOptions& opt
     const double beta = unit * last.beta[j];
     fit.risk.coefficients[j] = beta;
     fit.risk.intercept -= beta * problem.mean(j);
-    const Term::Status status = detail::status_of(j, first, last);
+    const Term::Status status = status_of(j, first, last);
     const bool estimated = status == Term::Status::estimated;
     fit.covariance.row(j) *= estimated ? unit : undefined;
     fit.covariance.col(j) *= estimated ? unit : undefined;
-    fit.terms.push_back(detail::term_of(x.features().name(j), status, beta, fit.covariance(j, j)));
-    if (estimated && options.firth) detail::use_profile(fit.terms.back(), solver, last, j, unit);
+    fit.terms.push_back(term_of(x.features().name(j), status, beta, fit.covariance(j, j)));
+    if (estimated && firth && profiles) use_profile(fit.terms.back(), solver, last, j, unit);
   }
 
   const Index df = width - std::ssize(first.covariance.dependent);
-  const double wald = last.beta.dot(detail::ab(precision, last.beta).col(0));
-  fit.likelihood_ratio =
-      detail::chi_squared_test(2 * (fit.log_likelihood - fit.null_log_likelihood), df);
-  const double score =
-      options.firth
-          ? detail::NewtonSolver(problem.likelihood(), false, run).at(first.beta).decrement
-          : first.decrement;
-  fit.score = detail::chi_squared_test(score, df);
-  fit.wald = detail::chi_squared_test(fit.is_finite() ? wald : undefined, df);
+  const double wald = last.beta.dot(ab(precision, last.beta).col(0));
+  fit.likelihood_ratio = chi_squared_test(2 * (fit.log_likelihood - fit.null_log_likelihood), df);
+  const double score = firth
+                           ? NewtonSolver(problem.likelihood(), false, run).at(first.beta).decrement
+                           : first.decrement;
+  fit.score = chi_squared_test(score, df);
+  fit.wald = chi_squared_test(fit.is_finite() ? wald : undefined, df);
   return fit;
 }
 
-/// `cox_ph` as a predictor. The score is the log hazard ratio to the mean training patient.
+/// `penalised` are the options if it comes to Firth's penalty.
+inline CoxFit cox_with_fallback(const Features& x, const Survival& y, const CoxOptions& options,
+                                const CoxOptions& penalised, bool profiles, const Run& run) {
+  if (options.firth != Firth::always) {
+    CoxFit fit = solve_cox(x, y, options, false, false, run);
+    if (options.firth == Firth::never || fit.is_finite()) return fit;
+  }
+  return solve_cox(x, y, penalised, true, profiles, run);
+}
+
+}  // namespace detail
+
+/// Cox's proportional-hazards regression on all columns of `x`.
+inline CoxFit cox_ph(const Features& x, const Survival& y, const CoxOptions& options = {},
+                     const Run& run = {}) {
+  return detail::cox_with_fallback(x, y, options, options, true, run);
+}
+
+/// `cox_ph` as a predictor. The score is the log hazard ratio to the mean training patient. With
+/// Firth's penalty its terms have Wald's intervals, which cost nothing.
 struct Cox {
   Ties ties = Ties::efron;
-  bool firth = false;
+  Firth firth = Firth::if_separated;
 
   [[nodiscard]] CoxFit fit(const Features& x, const Survival& y, const Run& run) const {
-    return cox_ph(
-        x, y, {.ties = ties, .robust = firth ? std::optional(false) : std::nullopt, .firth = firth},
-        run);
+    return detail::cox_with_fallback(x, y, {.ties = ties, .firth = firth},
+                                     {.ties = ties, .robust = false}, false, run);
   }
 };
 

@@ -78,9 +78,8 @@ struct ForestModel : TreeEnsemble {
           curves(k, node) = detail::is_later(at[k], end) ? undefined : level;
         }
       }
-      for (Index i = 0; i < x.rows(); ++i) {
-        sums.col(i) += curves.col(trees[t].leaf([&](Index k) { return values(i, k); }));
-      }
+      const Indices leaves = trees[t].leaves(x.rows(), values);
+      for (Index i = 0; i < x.rows(); ++i) sums.col(i) += curves.col(leaves[i]);
     }
     return sums.transpose() / static_cast<double>(trees.size());
   }
@@ -92,26 +91,27 @@ struct SurvivalForest {
   static constexpr Index all_cuts = 0;
 
   Index trees = 500;
-  /// The features tried at each node; 0 for the square root of their number.
-  Index candidates = 0;
-  /// A node of less than twice this many samples is a leaf.
-  Index node_size = 15;
+  /// The features tried at each node. By default the square root of their number.
+  std::optional<Index> candidates{};
+  /// A node of less than twice this many samples is a leaf. By default 15, or a third of a tree's
+  /// patients if that is less, so that small cohorts split too.
+  std::optional<Index> node_size{};
   /// The random cuts tried for each feature, or `all_cuts`.
   Index cuts = 10;
   /// The share of the patients that each tree sees.
-  double sample_share = 0.632;
+  double bag_share = 0.632;
 
   [[nodiscard]] ForestModel fit(const Features& x, const Survival& y, const Run& run) const {
     constexpr Index trees_per_task = 10;
     check(x, y);
     const detail::ForestCohort cohort(where, x, y, run);
     const auto patients = static_cast<double>(cohort.patients.size());
+    const Index in_bag = std::max<Index>(std::lround(bag_share * patients), 1);
     const detail::GrowthRules rules{
-        .candidates =
-            candidates > 0 ? candidates : static_cast<Index>(std::ceil(std::sqrt(x.cols()))),
-        .node_size = node_size,
+        .candidates = candidates.value_or(static_cast<Index>(std::ceil(std::sqrt(x.cols())))),
+        .node_size = node_size.value_or(std::clamp<Index>(in_bag / 3, 1, 15)),
         .cuts = cuts,
-        .patients = std::max<Index>(std::lround(sample_share * patients), 1)};
+        .patients = in_bag};
     ForestModel model;
     model.trees.resize(trees);
     model.histories.resize(trees);
@@ -131,15 +131,14 @@ struct SurvivalForest {
 
   void check(const Features& x, const Survival& y) const {
     constexpr double most_samples = 1 << 23;
-    detail::check_cohort(where, x, y);
-    if (y.events() == 0) detail::fail(where, "there are no events among ", y.size(), " samples");
+    detail::check_events(where, x, y);
     detail::check_between(where, "the number of samples", static_cast<double>(y.size()), 2,
                           most_samples);
     detail::check_between(where, "trees", static_cast<double>(trees), 1, 1e6);
-    detail::check_between(where, "candidates", static_cast<double>(candidates), 0, 1e9);
-    detail::check_between(where, "node_size", static_cast<double>(node_size), 1, 1e9);
+    detail::check_between(where, "candidates", static_cast<double>(candidates.value_or(1)), 1, 1e9);
+    detail::check_between(where, "node_size", static_cast<double>(node_size.value_or(1)), 1, 1e9);
     detail::check_at_least(where, "cuts", cuts, 0);
-    detail::check_between(where, "sample_share", sample_share, 0.001, 1);
+    detail::check_between(where, "bag_share", bag_share, 0.001, 1);
   }
 
   /// Turns each split's place into its value, and its column into an index of those in use.

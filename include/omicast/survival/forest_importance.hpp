@@ -82,13 +82,16 @@ class Permuter {
                Vector& scores) const {
     const Tree& tree = forest_.trees[t];
     const TreeHistory& history = forest_.histories[t];
-    const std::size_t size = history.out_of_bag.size();
-    for (std::size_t k = 0; k < size; ++k) {
-      const Index own = history.out_of_bag[k];
-      const Index shift = history.out_of_bag[(k + size / 2) % size] - own;
-      const Index leaf =
-          tree.leaf([&](Index j) { return values_(own + is_permuted[j] * shift, j); });
-      scores[own] += (tree.nodes[leaf].value - history.out_of_bag_scores[k]) / counts[own];
+    const Indices& own = history.out_of_bag;
+    const Index size = std::ssize(own);
+    Indices sources(2 * size);
+    std::ranges::copy(own, sources.begin());
+    std::ranges::rotate_copy(own, own.begin() + size / 2, sources.begin() + size);
+    const Indices leaves = tree.leaves(
+        size, [&](Index k, Index j) { return values_(sources[k + is_permuted[j] * size], j); });
+    for (Index k = 0; k < size; ++k) {
+      scores[own[k]] +=
+          (tree.nodes[leaves[k]].value - history.out_of_bag_scores[k]) / counts[own[k]];
     }
   }
 

@@ -71,9 +71,7 @@ struct RelapseTrait {
 /// Trains later steps on `deviance_residuals`, which keeps every patient.
 struct DevianceResiduals {
   [[nodiscard]] static TrainingSet<Continuous> training_set(const Survival& y, const Run& /*run*/) {
-    if (y.events() == 0) {
-      detail::fail("DevianceResiduals", "there are no events among ", y.size(), " samples");
-    }
+    detail::check_events("DevianceResiduals", y);
     return {index_range(0, y.size()), Continuous(deviance_residuals(y))};
   }
 };

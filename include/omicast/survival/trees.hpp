@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <omicast/core/features.hpp>
 #include <omicast/core/fields.hpp>
+#include <span>
+#include <utility>
 #include <vector>
 
 namespace omicast {
@@ -22,13 +24,22 @@ struct Tree {
   /// The root comes first, and children after their parent.
   std::vector<Node> nodes{};
 
+  /// The leaf of each of `count` samples, whose values `value_of(sample, feature)` gives. They go
+  /// down level by level, so that none waits for the memory or the branches of another.
   template <class ValueOf>
-  [[nodiscard]] Index leaf(const ValueOf& value_of) const {
-    Index at = 0;
-    while (!nodes[at].is_leaf()) {
-      at = nodes[at].left + (value_of(nodes[at].feature) > nodes[at].value ? 1 : 0);
+  [[nodiscard]] Indices leaves(Index count, const ValueOf& value_of) const {
+    Indices reached(count);
+    Indices moving = index_range(0, nodes.front().is_leaf() ? 0 : count);
+    for (std::size_t left = moving.size(); left > 0;) {
+      for (const Index i : std::span(moving).first(std::exchange(left, 0))) {
+        const Node& node = nodes[reached[i]];
+        const Index next = node.left + (value_of(i, node.feature) > node.value ? 1 : 0);
+        reached[i] = next;
+        moving[left] = i;
+        left += nodes[next].is_leaf() ? 0 : 1;
+      }
     }
-    return at;
+    return reached;
   }
 };
 
@@ -51,9 +62,8 @@ struct TreeEnsemble {
     const Matrix values = values_of(x);
     Vector sums = Vector::Zero(x.rows());
     for (const Tree& tree : trees) {
-      for (Index i = 0; i < x.rows(); ++i) {
-        sums[i] += tree.nodes[tree.leaf([&](Index k) { return values(i, k); })].value;
-      }
+      const Indices leaves = tree.leaves(x.rows(), values);
+      for (Index i = 0; i < x.rows(); ++i) sums[i] += tree.nodes[leaves[i]].value;
     }
     return sums / static_cast<double>(trees.size());
   }

@@ -157,6 +157,19 @@ inline Estimate fold_differences(const CrossValidation& a, const CrossValidation
   return mean_over_folds(folds, a.samples);
 }
 
+/// The standard error that the held-out scores would have as fixed ones, on the whole cohort.
+template <Outcome Y>
+double fixed_score_error(const Y& y, const CrossValidation& result, const Metric<Y>& metric) {
+  Indices rows;
+  std::vector<double> scores;
+  for (const auto& fold : result.folds) {
+    rows.insert(rows.end(), fold.test.begin(), fold.test.end());
+    scores.insert(scores.end(), fold.scores.begin(), fold.scores.end());
+  }
+  return metric.standard_error(y.select_rows(rows), Numbers(scores).values) *
+         std::sqrt(static_cast<double>(rows.size()) / static_cast<double>(y.size()));
+}
+
 template <Outcome Y>
 CrossValidation judge_folds(const Y& y, const Splits& splits, std::vector<HeldOut> held_out,
                             const Metric<Y>& metric) {
@@ -185,6 +198,12 @@ CrossValidation judge_folds(const Y& y, const Splits& splits, std::vector<HeldOu
     result.estimate = widened(result.estimate, [&](double value) {
       return normal_975 * std::sqrt(inflation * metric.variance(value));
     });
+  }
+  if (metric.standard_error && is_defined(result.estimate.lower)) {
+    const double margin =
+        normal_975 * std::sqrt(inflation_of(result)) * fixed_score_error(y, result, metric);
+    result.estimate.lower = std::min(result.estimate.lower, result.estimate.value - margin);
+    result.estimate.upper = std::max(result.estimate.upper, result.estimate.value + margin);
   }
   result.estimate = clamped(result.estimate, metric.scale.lowest, metric.scale.highest);
   return result;

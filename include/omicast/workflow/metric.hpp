@@ -5,6 +5,7 @@
 #include <omicast/core/outcome.hpp>
 #include <omicast/stats/concordance.hpp>
 #include <omicast/stats/descriptive.hpp>
+#include <omicast/stats/r2.hpp>
 #include <omicast/stats/roc.hpp>
 #include <string>
 
@@ -30,6 +31,8 @@ struct Metric {
   };
   /// If known, for a metric from 0 to 1: its variance on the whole cohort, given its true value.
   std::function<double(double value)> variance{};
+  /// If known, for another metric: the standard error that it has for fixed scores.
+  std::function<double(const Y& y, const Vector& scores)> standard_error{};
 };
 
 /// r2. A fold's SST is taken about the mean of the whole cohort and is also its weight, so the
@@ -44,7 +47,10 @@ inline Metric<Continuous> default_metric(const Continuous& cohort) {
   const auto value = [=](const Continuous& y, const Vector& scores) {
     return least > 0 ? 1 - (y.values() - scores).squaredNorm() / total(y) : undefined;
   };
-  return {{.name = "r2", .highest = 1}, value, total};
+  const auto standard_error = [](const Continuous& y, const Vector& scores) {
+    return r2(y, scores).standard_error;
+  };
+  return {{.name = "r2", .highest = 1}, value, total, {}, standard_error};
 }
 
 inline Metric<Binary> default_metric(const Binary& cohort) {

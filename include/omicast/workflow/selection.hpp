@@ -63,11 +63,11 @@ struct Panel {
 /// Selects omics features at random: what a panel of that size has to beat. The run's seed plays no
 /// part, so that every fold draws the same ones.
 struct RandomPanel {
-  Index size = 10;
+  Index keep = 10;
   Index draw = 0;
 
   [[nodiscard]] Selection fit(const Features& x, const Run& /*run*/) const {
-    detail::check_at_least("RandomPanel", "size", size, 0);
+    detail::check_at_least("RandomPanel", "keep", keep, 0);
     // Lots go by name, so that a feature that one fold filters out does not shift the others.
     Indices omics = x.omics_columns();
     detail::sort_by(omics, [&](Index j) {
@@ -75,21 +75,21 @@ struct RandomPanel {
       for (const unsigned char letter : x.features().name(j)) lot = Random::task_seed(lot, letter);
       return Random(lot).uniform();
     });
-    omics.resize(std::min(size, std::ssize(omics)));
+    omics.resize(std::min(keep, std::ssize(omics)));
     return {x, std::move(omics)};
   }
 };
 
 /// Keeps the first omics columns, as after a step that ranks them, and only some covariates.
 struct KeepFirst {
-  Index count = no_limit;
+  Index keep = no_limit;
   /// Their positions among the covariates; all if not given.
   std::optional<Indices> covariates{};
 
   [[nodiscard]] Selection fit(const Features& x, const Run& /*run*/) const {
-    detail::check_at_least("KeepFirst", "count", count, 0);
+    detail::check_at_least("KeepFirst", "keep", keep, 0);
     Indices first = x.omics_columns();
-    first.resize(std::min(count, std::ssize(first)));
+    first.resize(std::min(keep, std::ssize(first)));
     const Indices all = x.covariate_columns();
     if (covariates) detail::check_indices("KeepFirst", "covariates", *covariates, std::ssize(all));
     return {x, std::move(first), covariates ? detail::pick(all, *covariates) : all};

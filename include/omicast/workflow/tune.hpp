@@ -28,6 +28,13 @@ struct TunedModel {
 
 namespace detail {
 
+template <class Folds>
+Folds inner_folds() {
+  Folds folds{};
+  if constexpr (std::same_as<Folds, KFold>) folds.folds = 5;
+  return folds;
+}
+
 inline Index best_of(const std::vector<Estimate>& estimates) {
   Vector losses(estimates.size());
   std::ranges::transform(estimates, losses.data(), [](const Estimate& own) { return -own.value; });
@@ -43,16 +50,19 @@ inline Index best_of(const std::vector<Estimate>& estimates) {
 template <class Candidate, class Folds = KFold>
 struct Tune {
   std::vector<Candidate> candidates{};
-  Folds folds{};
+  /// A `KFold` takes fewer folds if it must.
+  Folds folds = detail::inner_folds<Folds>();
 
   template <Outcome Y>
     requires Predictor<Candidate, Y>
   [[nodiscard]] TunedModel<ModelOf<Candidate, Y>> fit(const Features& x, const Y& y,
                                                       const Run& run) const {
     detail::check_at_least("Tune", "the number of candidates", std::ssize(candidates), 1);
+    Folds inner = folds;
+    if constexpr (std::same_as<Folds, KFold>) inner = detail::fillable(folds, y);
     std::vector<Estimate> estimates;
     for (const Candidate& candidate : candidates) {
-      estimates.push_back(cross_validate(candidate, x, y, folds, run.quiet()).estimate);
+      estimates.push_back(cross_validate(candidate, x, y, inner, run.quiet()).estimate);
       run.report("candidates", std::ssize(estimates), std::ssize(candidates));
     }
     const Index chosen = detail::best_of(estimates);

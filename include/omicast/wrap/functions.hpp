@@ -204,7 +204,7 @@ struct PathCall {
     option("penalties", net.penalties,
            "Falling. By default they start where the first feature enters.");
     option("steps", net.steps, "How many there are then.");
-    option("smallest_share", net.smallest_share, "The last penalty over the first.");
+    option("min_penalty_share", net.min_penalty_share, "The last penalty over the first.");
     option("weights", net.weights, "One for each sample.");
     detail::declare(net.ties, option);
   }

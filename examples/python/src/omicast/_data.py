@@ -83,6 +83,8 @@ def kind_of(y: ArrayLike, allowed: Sequence[str]) -> str:
     if values.dtype.names:
         return "survival"
     is_numeric = values.dtype.kind in "iuf"
+    if is_numeric and len(set(values.flat[:8].tolist())) > 2:
+        return "continuous"
     if "binary" in allowed and (
         len(set(values.ravel().tolist())) == 2
         or values.dtype.kind in "US"
@@ -106,7 +108,11 @@ def outcome(
         events, values = records[fields[0]], records[fields[1]]
     elif kind == "binary":
         labels = column_or_1d(y, warn=True)
-        target = type_of_target(labels, input_name="y", raise_unknown=True)
+        # scikit-learn's check gives the errors that its users know, but is slow.
+        is_plain = labels.dtype.kind in "biuf" and ((labels == 0) | (labels == 1)).all()
+        target = (
+            "binary" if is_plain else type_of_target(labels, input_name="y", raise_unknown=True)
+        )
         classes = np.unique(labels)
         values = np.searchsorted(classes, labels)
         if len(classes) == 1:

@@ -1,6 +1,8 @@
 """What makes a recipe a scikit-learn estimator. The recipes themselves are in _api."""
 
 import os
+from functools import cache
+from inspect import signature
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
@@ -24,6 +26,13 @@ PASS_NAN = {
     "significant",
 }
 TAKE_AMOUNTS = {"log2", "cpm", "log_cpm", "tmm", "keep_expressed"}
+RUN_OPTIONS = {"random_state", "n_jobs"}
+
+
+@cache
+def option_names(recipe_type: type) -> list[str]:
+    """`get_params` finds them anew each time, which takes longer than a small fit."""
+    return [name for name in signature(recipe_type).parameters if name not in RUN_OPTIONS]
 
 
 class Recipe(BaseEstimator):
@@ -35,10 +44,9 @@ class Recipe(BaseEstimator):
     _is_blind: ClassVar[bool] = False
 
     def as_data(self) -> dict[str, Any]:
-        options = self.get_params(deep=False)
+        options = {name: getattr(self, name) for name in option_names(type(self))}
         for part in options.values():
             _data.check_parts(part)
-        options["random_state"] = options["n_jobs"] = None
         return _data.as_data(self._type, options)
 
     def outcomes(self) -> list[str]:

@@ -50,7 +50,8 @@ class PairRanks {
         ranks_(y.size(), genes.cols()),
         shifts_(genes.cols()) {
     // A cache line of ranks, unless the copy of so many samples would rival the input.
-    const Index block = std::clamp<Index>(y.size() / 8, 1, 16);
+    const Index few = ceil_div(1 << 15, genes.cols() + 1);
+    const Index block = std::max(few, std::clamp<Index>(y.size() / 8, 1, 16));
     parallel_chunks(y.size(), block, run, [&](Index first, Index count) {
       const Features own =
           genes.select_rows({order_.begin() + first, order_.begin() + first + count});

@@ -52,15 +52,17 @@ inline Columns columns_between(char separator, Records records) {
   return commonest;
 }
 
-/// Tabs if most rows have them, and else whichever of semicolon and comma makes more rows alike.
+/// Tabs if most rows have them, else whichever of semicolon and comma makes more rows alike, and
+/// else spaces.
 inline Columns find_columns(std::string_view file, Records records) {
   if (const Columns tabs = columns_between('\t', records); tabs.rows > 0) return tabs;
   const Columns semicolons = columns_between(';', records);
   const Columns commas = columns_between(',', records);
-  if (semicolons.rows + commas.rows == 0) {
-    fail(file, "no columns found; they must be separated by tabs, commas or semicolons");
+  if (semicolons.rows + commas.rows > 0) {
+    return semicolons.rows >= commas.rows ? semicolons : commas;
   }
-  return semicolons.rows >= commas.rows ? semicolons : commas;
+  if (const Columns spaces = columns_between(' ', records); spaces.rows > 0) return spaces;
+  fail(file, "no columns found; they must be separated by tabs, commas, semicolons or spaces");
 }
 
 inline bool is_number(const io::Cell& cell) {
@@ -99,6 +101,8 @@ inline Header find_header(std::string_view file, Records records, const Columns&
     io::Cells cells = io::split_cells(records[row].text, columns.separator);
     const std::string_view below = records[row + 1].text;
     const bool is_short = std::ssize(cells) == columns.width - 1 && columns.filled == columns.width;
+    // Every title has spaces.
+    if (columns.separator == ' ' && !is_short && std::ssize(cells) != columns.width) continue;
     // A comment or a title has the header below it, where a header has data.
     const bool is_comment = cells.front().raw.starts_with('#');
     if (is_comment && (std::ssize(cells) != columns.width || below.starts_with('#'))) continue;

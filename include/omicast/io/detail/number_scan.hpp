@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <omicast/core/types.hpp>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -68,13 +69,45 @@ inline std::uint64_t value_of_digits(std::uint64_t digits) {
   return digits * (1 + (std::uint64_t{10'000} << 32U)) >> 32U;
 }
 
-/// Parses a cell of one to eight digits, and declines any other.
-inline bool parse_short_whole(const char* first, const char* last, double& value) {
-  const auto size = static_cast<std::size_t>(last - first);
-  if (size - 1 >= 8) return false;
-  const std::uint64_t digits = (load_word(first) ^ ('0' * each_byte)) << (64 - 8 * size);
-  value = static_cast<std::int32_t>(value_of_digits(digits));
-  return non_digits(digits) == 0;
+/// Parses a cell of up to eight characters, such as -12.345, from the word that starts with it, and
+/// gives NaN for any other. It has no branch, so that a loop over cells is vectorised.
+inline double parse_short(std::uint64_t word, std::uint64_t size, char mark) {
+  const std::uint64_t negative = (word & 0xFFU) == '-' ? 1 : 0;
+  const std::uint64_t cell = ((word ^ ('0' * each_byte)) & ~(0xFFU * negative))
+                             << ((64 - 8 * size) & 63U);
+  const std::uint64_t point = non_digits(cell) >> 7U;
+  const std::uint64_t has_point = point != 0 ? 1 : 0;
+  const std::uint64_t point_byte = (point << 8U) - point;
+  const std::uint64_t before = point - has_point;
+  const std::uint64_t digits = (cell & before) << 8U | (cell & ~(before | point_byte));
+  const std::uint64_t faults =
+      (point & before) | (size - 1 - negative - has_point) >> 3U | (size - 1) >> 3U |
+      ((cell ^ (static_cast<std::uint8_t>(mark) ^ 0x30U) * each_byte) & point_byte);
+  const double value = static_cast<double>(static_cast<std::int32_t>(value_of_digits(digits))) /
+                       static_cast<std::int32_t>(value_of_digits(point) + 1 - has_point);
+  const std::uint64_t refusal = faults != 0 ? std::bit_cast<std::uint64_t>(undefined) : 0;
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) | negative << 63U | refusal);
+}
+
+/// `parse_short` for the cells of `text` that end at `ends`. Returns whether it took all.
+inline bool parse_short_cells(const char* text, std::span<const std::uint32_t> ends, char mark,
+                              double* values) {
+  constexpr std::size_t batch = 64;
+  std::array<std::uint64_t, batch> words;
+  std::array<std::uint64_t, batch> sizes;
+  std::uint32_t start = 0;
+  for (std::size_t first = 0; first < ends.size(); first += batch) {
+    const std::size_t count = std::min(batch, ends.size() - first);
+    for (std::size_t k = 0; k < count; ++k) {
+      words[k] = load_word(text + start);
+      sizes[k] = ends[first + k] - start;
+      start = ends[first + k] + 1;
+    }
+    for (std::size_t k = 0; k < count; ++k) {
+      values[first + k] = parse_short(words[k], sizes[k], mark);
+    }
+  }
+  return is_defined(Eigen::Map<const Vector>(values, std::ssize(ends)).sum());
 }
 
 /// Parses a cell such as -12.345, and declines any other form. Digits and power of ten are both

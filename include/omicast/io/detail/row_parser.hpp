@@ -40,8 +40,12 @@ class RowParser {
     std::string name;
     Index column = 0;
     std::size_t start = 0;
+    // Several spaces are one separator, which the quick way below would not see.
+    const bool is_padded =
+        table_.separator() == ' ' &&
+        (row.text.ends_with(' ') || row.text.find("  ") != std::string_view::npos);
     while (start <= row.text.size() && column < columns &&
-           (start < row.unquoted_from || column <= name_column_)) {
+           (is_padded || start < row.unquoted_from || column <= name_column_)) {
       const io::Cell cell = io::take_cell(row.text, table_.separator(), start);
       if (column == name_column_) name = cell.text();
       values[column] = column == name_column_ ? undefined : any_cell(cell.raw, row, column);
@@ -57,18 +61,17 @@ class RowParser {
 
     const char mark = table_.decimal_mark();
     const char* const base = row.text.data() + start;
-    const char* first = base;
-    const std::uint32_t* end = ends_.data();
-    // Rows of counts take a shorter way, which others leave at once.
-    for (; column < columns && parse_short_whole(first, base + *end, values[column]); ++column) {
-      first = base + *end++ + 1;
-    }
-    for (; column < columns; ++column) {
-      const char* last = base + *end++;
-      if (!parse_plain_decimal(first, last, mark, values[column])) [[unlikely]] {
+    const std::span<const std::uint32_t> ends(ends_.data(), columns - column);
+    const bool are_short = row.text.size() - start <= 9 * ends.size();
+    if (are_short && parse_short_cells(base, ends, mark, values + column)) return name;
+    for (const char* first = base; const std::uint32_t end : ends) {
+      const char* last = base + end;
+      if (!(are_short && is_defined(values[column])) &&
+          !parse_plain_decimal(first, last, mark, values[column])) [[unlikely]] {
         values[column] = any_cell(io::trimmed({first, last}), row, column);
       }
       first = last + 1;
+      ++column;
     }
     return name;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <numbers>
+#include <omicast/core/parallel.hpp>
 #include <omicast/core/random.hpp>
 #include <omicast/core/types.hpp>
 
@@ -52,7 +53,8 @@ struct BayesBProblem {
 
 /// A Gibbs sampler that draws whether a feature has an effect with that effect integrated out. All
 /// that does not depend on the residuals is computed ahead for a batch, with vector instructions.
-class BayesBChain {
+/// Chains run side by side, so each has its own cache lines.
+class alignas(128) BayesBChain {
  public:
   /// Each chain starts from its own draw of the share, and a scale up to three times off.
   BayesBChain(const BayesBProblem& problem, Random random)
@@ -202,6 +204,43 @@ class BayesBChain {
   double scale_;
   double share_;
   double ve_;
+};
+
+/// Several chains and what they have drawn, with a column for each.
+struct BayesBDraws {
+  std::vector<BayesBChain> chains;
+  Matrix ve;
+  Matrix va;
+  Matrix share;
+  /// Of each feature's effects, and of how often it had one.
+  Matrix sums;
+  Eigen::MatrixXf counts;
+
+  BayesBDraws(const BayesBProblem& problem, Index count, const Run& run)
+      : sums(Matrix::Zero(problem.squares.size(), count)),
+        counts(Eigen::MatrixXf::Zero(sums.rows(), count)) {
+    chains.reserve(count);
+    for (Index c = 0; c < count; ++c) chains.emplace_back(problem, Random(run.for_task(c).seed));
+  }
+
+  void extend(Index discarded, Index kept, const Run& run) {
+    const Index first = ve.rows();
+    for (Matrix* draws : {&ve, &va, &share}) draws->conservativeResize(first + kept, sums.cols());
+    const auto advance = [&](Index c, const Run& own) {
+      BayesBChain& chain = chains[c];
+      for (Index k = first - discarded; k < first + kept; ++k) {
+        own.stop_if_cancelled();
+        chain.sweep();
+        if (k < first) continue;
+        sums.col(c).array() += chain.effects().cast<double>();
+        counts.col(c).array() += chain.inclusion();
+        ve(k, c) = chain.ve();
+        va(k, c) = chain.va();
+        share(k, c) = chain.share();
+      }
+    };
+    parallel_for(sums.cols(), run, advance, "chains");
+  }
 };
 
 }  // namespace omicast::detail

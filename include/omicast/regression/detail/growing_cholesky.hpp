@@ -13,25 +13,20 @@ class GrowingCholesky {
   [[nodiscard]] Index size() const { return size_; }
   void clear() { size_ = 0; }
 
-  /// From the lower triangle. If that fails by rounding, the factor is left empty.
-  void reset(const Matrix& a) {
-    size_ = 0;
-    reserve(a.rows());
-    auto corner = lower_.topLeftCorner(a.rows(), a.rows());
-    corner = a;
-    for (Index k = 0; k < a.rows(); ++k) corner(k, k) += sliver(a(k, k));
-    if (cholesky(corner)) size_ = a.rows();
-  }
-
-  /// `column` has the new variable's entries with the others, and then its own.
-  void append(Vector column) {
-    reserve(size_ + 1);
-    const double own = column[size_];
-    column.conservativeResize(size_);
-    solve_forward(column);
-    for (Index j = 0; j < size_; ++j) lower_(size_, j) = column[j];
-    lower_(size_, size_) = std::sqrt(std::max(own - column.squaredNorm(), 0.0) + sliver(own));
-    ++size_;
+  /// Each column has a new variable's entries with those before it, and then its own.
+  void append(Matrix& columns) {
+    constexpr Index few = 4;
+    constexpr Index panel = 48;
+    reserve(columns.rows());
+    for (Index first = 0; first < columns.cols(); first += panel) {
+      const Index width = std::min(panel, columns.cols() - first);
+      // A matrix solve packs the factor, which few columns do not repay.
+      const Index solved = width > few ? size_ : 0;
+      solve_lower(lower_.topLeftCorner(solved, solved), columns.block(0, first, solved, width));
+      for (Index k = first; k < first + width; ++k) {
+        append_one(columns.col(k).head(size_ + 1), solved);
+      }
+    }
   }
 
   void remove(Index gone) {
@@ -57,7 +52,7 @@ class GrowingCholesky {
   }
 
   [[nodiscard]] Vector solve(Vector b) const {
-    solve_forward(b);
+    lower_.topLeftCorner(size_, size_).triangularView<Eigen::Lower>().solveInPlace(b);
     lower_.topLeftCorner(size_, size_).transpose().triangularView<Eigen::Upper>().solveInPlace(b);
     return b;
   }
@@ -65,8 +60,18 @@ class GrowingCholesky {
  private:
   static double sliver(double diagonal) { return 1e-11 * diagonal + 1e-30; }
 
-  void solve_forward(Vector& b) const {
-    lower_.topLeftCorner(size_, size_).triangularView<Eigen::Lower>().solveInPlace(b);
+  /// The first `solved` entries are already those of the factor.
+  void append_one(Vector column, Index solved) {
+    const double own = column[size_];
+    const Index rest = size_ - solved;
+    Vector tail = column.segment(solved, rest);
+    if (solved > 0) tail.noalias() -= lower_.block(solved, 0, rest, solved) * column.head(solved);
+    lower_.block(solved, solved, rest, rest).triangularView<Eigen::Lower>().solveInPlace(tail);
+    column.segment(solved, rest) = tail;
+    for (Index j = 0; j < size_; ++j) lower_(size_, j) = column[j];
+    lower_(size_, size_) =
+        std::sqrt(std::max(own - column.head(size_).squaredNorm(), 0.0) + sliver(own));
+    ++size_;
   }
 
   void reserve(Index size) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <omicast/regression/detail/column_products.hpp>
 #include <omicast/regression/detail/growing_cholesky.hpp>
 #include <omicast/regression/detail/losses.hpp>
 #include <omicast/regression/detail/sketch.hpp>
@@ -145,9 +146,24 @@ class NetSolver {
     return ridge_ > 0 && std::ssize(members_) > std::max<Index>(3 * weights_.size(), 1000);
   }
 
-  [[nodiscard]] double slope_of(const Member& member) const {
-    return member.values.dot(at_.residuals) -
-           member.factor * (lasso_ * member.sign + ridge_ * member.factor * member.beta);
+  [[nodiscard]] std::vector<const Vector*> columns() const {
+    std::vector<const Vector*> list(members_.size());
+    std::ranges::transform(members_, list.begin(),
+                           [](const Member& member) { return &member.values; });
+    return list;
+  }
+
+  /// From its column's product with the residuals.
+  [[nodiscard]] double slope_of(const Member& member, double product) const {
+    return product - member.factor * (lasso_ * member.sign + ridge_ * member.factor * member.beta);
+  }
+
+  /// Of the scores, on the way to the targets.
+  [[nodiscard]] Vector change_to_targets() const {
+    Vector steps(members_.size());
+    std::ranges::transform(members_, steps.data(),
+                           [](const Member& member) { return member.target - member.beta; });
+    return column_sum(columns(), steps, scores_.size(), run_);
   }
 
   bool minimize(bool admits) {
@@ -155,8 +171,9 @@ class NetSolver {
     double before = infinity;
     for (int step = 0; step < most_steps; ++step) {
       double worst = 0;
-      for (Member& member : members_) {
-        member.slope = slope_of(member);
+      const Matrix products = column_dots(columns(), at_.residuals, run_);
+      for (Index k = 0; Member & member : members_) {
+        member.slope = slope_of(member, products(k++));
         worst = std::max(worst, std::abs(member.slope));
       }
       // The norm of the residuals is the slope that a column of noise would have.
@@ -185,43 +202,36 @@ class NetSolver {
       if ((std::abs(product) - lasso_) / (standardize_ ? 1 : spreads_[j]) <= tolerance) continue;
       enter(j);
       members_.back().sign = std::copysign(1.0, product);
-      members_.back().slope = slope_of(members_.back());
+      members_.back().slope = slope_of(members_.back(), members_.back().values.dot(at_.residuals));
     }
     return members_.size() > before;
   }
 
-  void refresh() {
-    constexpr Index panel = 48;
-    const Index size = std::ssize(members_);
-    curvature_ = loss_->curvature(scores_);
-    factored_ridge_ = ridge_;
-    stiffness_ = 1;
-    wasted_steps_ = 0;
-    Matrix values(scores_.size(), size);
-    for (Index k = 0; k < size; ++k) values.col(k) = members_[k].values;
-    Matrix hessian = Matrix::Zero(size, size);
-    Matrix bent(scores_.size(), std::min(panel, size));
-    for (Index first = 0; first < size; first += panel) {
-      const Index width = std::min(panel, size - first);
-      for (Index k = first; k < first + width; ++k) {
-        bent.col(k - first) = curvature_.times(members_[k].values);
-        hessian(k, k) = ridge_ * std::pow(members_[k].factor, 2);
-      }
-      add_atb(hessian.block(first, first, size - first, width), values.rightCols(size - first),
-              bent.leftCols(width));
-    }
-    factor_.reset(hessian);
-  }
-
   void extend_factor() {
-    if (factor_.size() == 0 || wasted_steps_ > 1 + std::ssize(members_) / 16) refresh();
-    for (Index k = factor_.size(); k < std::ssize(members_); ++k) {
-      const Vector bent = curvature_.times(members_[k].values);
-      Vector column(k + 1);
-      for (Index j = 0; j <= k; ++j) column[j] = members_[j].values.dot(bent);
-      column[k] += factored_ridge_ * std::pow(members_[k].factor, 2);
-      factor_.append(std::move(column));
+    constexpr Index panel = 16;
+    const Index size = std::ssize(members_);
+    if (factor_.size() == 0 || wasted_steps_ > 1 + size / 16) {
+      factor_.clear();
+      curvature_ = loss_->curvature(scores_);
+      factored_ridge_ = ridge_;
+      stiffness_ = 1;
+      wasted_steps_ = 0;
     }
+    const Index old = factor_.size();
+    if (old == size) return;
+    const std::vector<const Vector*> all = columns();
+    Matrix hessian(size, size - old);
+    for (Index first = old; first < size; first += panel) {
+      Matrix bent(scores_.size(), std::min(panel, size - first));
+      for (Index k = 0; k < bent.cols(); ++k) bent.col(k) = curvature_.times(*all[first + k]);
+      const Index end = first + bent.cols();
+      hessian.block(0, first - old, end, bent.cols()) =
+          column_dots(std::span(all).first(end), bent, run_);
+    }
+    for (Index k = old; k < size; ++k) {
+      hessian(k, k - old) += factored_ridge_ * std::pow(members_[k].factor, 2);
+    }
+    factor_.append(hessian);
   }
 
   /// Sets the targets to the minimum of the quadratic model, dropping each variable that reaches 0
@@ -247,9 +257,7 @@ class NetSolver {
       std::rotate(members_.begin() + blocker, members_.begin() + blocker + 1, members_.end());
       left *= 1 - share;
     }
-    Vector change = Vector::Zero(scores_.size());
-    for (const Member& member : members_) change += (member.target - member.beta) * member.values;
-    return change;
+    return change_to_targets();
   }
 
   /// The same by coordinate descent, roughly.
@@ -258,7 +266,6 @@ class NetSolver {
     factor_.clear();
     const Vector diagonal = loss_->curvature(scores_).diagonal;
     Vector residuals = at_.residuals;
-    Vector change = Vector::Zero(scores_.size());
     Vector bends(members_.size());
     for (Index k = 0; k < bends.size(); ++k) {
       members_[k].target = members_[k].beta;
@@ -280,8 +287,7 @@ class NetSolver {
       first_gain = std::max(first_gain, gain);
       if (gain <= 1e-3 * first_gain) break;
     }
-    for (const Member& member : members_) change += (member.target - member.beta) * member.values;
-    return change;
+    return change_to_targets();
   }
 
   /// The penalty at a share of the way to the targets.

@@ -165,12 +165,17 @@ class ProductBounds {
 
   /// Largest first. `residuals` must sum to 0.
   std::vector<Excess> above(double limit, const Vector& residuals, const Run& run) {
-    std::vector<Excess> found;
-    Vector values(residuals.size());
-    for (const Index j : tighten(limit, residuals, run)) {
-      const double product = exact(j, residuals, values);
-      if (std::abs(product) > limit) found.push_back({j, product});
-    }
+    constexpr Index values_per_task = 1 << 16;
+    const Indices columns = tighten(limit, residuals, run);
+    std::vector<Excess> found(columns.size());
+    parallel_chunks(std::ssize(columns), ceil_div(values_per_task, residuals.size()), run,
+                    [&](Index first, Index count) {
+                      Vector values(residuals.size());
+                      for (Index k = first; k < first + count; ++k) {
+                        found[k] = {columns[k], exact(columns[k], residuals, values)};
+                      }
+                    });
+    std::erase_if(found, [&](const Excess& e) { return std::abs(e.product) <= limit; });
     sort_by(found, [](const Excess& e) { return -std::abs(e.product); });
     return found;
   }

@@ -33,8 +33,7 @@ class CoxProblem {
  private:
   Matrix checked(std::string_view where, const Features& x, const Survival& y,
                  const CoxDesign& design) {
-    check_cohort(where, x, y);
-    if (y.events() == 0) fail(where, "there are no events among ", y.size(), " samples");
+    check_events(where, x, y);
     if (x.cols() >= x.rows()) {
       fail(where, "x has ", x.cols(), " columns and only ", x.rows(),
            " samples; select features first");

@@ -274,12 +274,13 @@ class TreeGrower {
     for (Tree::Node& node : by_rank_.nodes) {
       if (!node.is_leaf()) node.value = cohort_.ranks(static_cast<Index>(node.value), node.feature);
     }
-    history.out_of_bag_scores.reserve(history.out_of_bag.size());
-    for (Index& place : history.out_of_bag) {
-      const Index leaf = by_rank_.leaf([&](Index j) { return cohort_.ranks(place, j); });
+    Indices& others = history.out_of_bag;
+    history.out_of_bag_scores.reserve(others.size());
+    for (const Index leaf : by_rank_.leaves(
+             std::ssize(others), [&](Index k, Index j) { return cohort_.ranks(others[k], j); })) {
       history.out_of_bag_scores.push_back(tree.nodes[leaf].value);
-      place = cohort_.samples[place];
     }
+    others = pick(cohort_.samples, others);
   }
 
   const ForestCohort& cohort_;
