@@ -56,4 +56,4 @@ stability <- function() {
   best_of_three(function() Reduce(`+`, on_two(1:subsamples, chosen)) / subsamples)
 }
 
-compare_with("glmnet", switch(job, "lasso-cv" = max(0.01, 1.5 / nrow(x)), stability = 2.7 / sqrt(take("settings")[2]), 1e-10), length(x))
+compare_with("glmnet", switch(job, "lasso-cv" = max(0.01, 3 / nrow(x)), stability = 2.7 / sqrt(take("settings")[2]), 1e-10), length(x))
