@@ -81,7 +81,7 @@ TrainingTrait choose_trait(const Options& options, Study& study) {
   const oc::RelapseTrait relapse{options.horizon.value_or(oc::RelapseTrait{}.horizon)};
   const auto [rows, trait] = relapse.training_set(*y, {});
   study.notes.push_back(concat("The relapse trait trains on the ", rows.size(), " of ", y->size(),
-                               " patients not censored before time ", relapse.horizon, "; ",
+                               " samples not censored before time ", relapse.horizon, "; ",
                                (trait.values().array() > 0).count(), " had an event by then. All ",
                                y->size(), " are judged."));
   return {relapse};

@@ -227,3 +227,14 @@ TEST_CASE("Short cells are read as the standard library reads them, or left to i
   CHECK(gap(read_table("g,a,b,c,d\nx,-1.25,NA,123456.789,7\n").to_matrix(),
             vec({-1.25, oc::undefined, 123456.789, 7})) == 0);
 }
+
+TEST_CASE("Spaces and commas within text shift no column of a table that spaces separate", "[io]") {
+  check_refused([] { clinical_of("patient time stage\np1 3.5 Stage II\np2 1.5 Stage I\n"); },
+                {"separated by spaces", "quote"});
+  const std::string text =
+      GENERATE("\"time\" \"stage\"\n\"p1\" 3.5 \"Stage, II\"\n\"p2\" 1.5 \"Stage, I\"\n",
+               "\"time\" \"stage\"\n\"p1\" 3,5 \"II\"\n\"p2\" 1,5 \"I\"\n",
+               "patient time stage\n1 p1 3.5 II\n2 p2 1.5 I\n");
+  const oc::io::ClinicalTable table = clinical_of(text);
+  CHECK(table.numbers(table.column("time")) == vec({3.5, 1.5}));
+}

@@ -175,3 +175,25 @@ TEST_CASE("The liver modules and the ovarian candidates are the published ones",
   CHECK((rates.array() < 0.05 && fit.t.array() > 0).count() == 514);
   CHECK((rates.array() < 0.05 && fit.t.array() < 0).count() == 726);
 }
+
+TEST_CASE("Stable modules ignore the order of samples and features, units and constants",
+          "[network]") {
+  const auto cohort = [](std::uint64_t number) {
+    return oc::simulate_modules({.features = 300, .modules = 4, .cohort = number});
+  };
+  const auto training = cohort(0);
+  const oc::StableModules recipe{{cohort(1).x, cohort(2).x}};
+  const auto genes = [&](const oc::Features& x, const oc::Binary& y) {
+    Names names = oc::fit(recipe, x, y).feature_names();
+    std::ranges::sort(names);
+    return names;
+  };
+  const oc::Features& x = training.x;
+  const Names expected = genes(x, training.label);
+  const Indices rows = oc::Random(1).permutation(x.rows());
+  CHECK(expected.size() == 4);
+  CHECK(genes(x.select_rows(rows), training.label.select_rows(rows)) == expected);
+  CHECK(genes(x.select_columns(oc::Random(2).permutation(300)), training.label) == expected);
+  CHECK(genes(x.scale_rows(Vector::Constant(x.rows(), 1e6)), training.label) == expected);
+  CHECK(genes(x.with_columns({299}, Matrix::Ones(x.rows(), 1)), training.label) == expected);
+}

@@ -255,3 +255,13 @@ TEST_CASE("A tall cohort's path and folds are those of single fits", "[regressio
   options.penalties = curve.path.penalties.tail(4);
   CHECK(gap(curve.error.tail(4), oc::net_curve(x, y, splits, options).error) < 1e-6);
 }
+
+TEST_CASE("A covariate's level without events does not run off along the path", "[regression]") {
+  const auto cohort =
+      oc::simulate_cohort({.samples = 80, .features = 32}, {.seed = GENERATE(0U, 1U, 2U, 3U)});
+  Vector rare = Vector::Zero(80);
+  for (Index i = 0; rare.sum() < 3; ++i) rare[i] = 1 - cohort.survival.event()[i];
+  const oc::NetPath path = oc::net_path(oc::with_covariates(cohort.x, rare), cohort.survival);
+  CHECK((path.converged && path.is_separated));
+  CHECK(path.models.back().coefficients.tail(1)[0] > -60);
+}

@@ -199,14 +199,19 @@ inline CoxFit cox_ph(const Features& x, const Survival& y, const CoxOptions& opt
 }
 
 /// `cox_ph` as a predictor. The score is the log hazard ratio to the mean training patient. With
-/// Firth's penalty its terms have Wald's intervals, which cost nothing.
+/// Firth's penalty its terms have Wald's intervals, which cost nothing, or none if patients recur.
 struct Cox {
   Ties ties = Ties::efron;
   Firth firth = Firth::if_separated;
 
   [[nodiscard]] CoxFit fit(const Features& x, const Survival& y, const Run& run) const {
-    return detail::cox_with_fallback(x, y, {.ties = ties, .firth = firth},
-                                     {.ties = ties, .robust = false}, false, run);
+    CoxFit fit = detail::cox_with_fallback(x, y, {.ties = ties, .firth = firth},
+                                           {.ties = ties, .robust = false}, false, run);
+    if (fit.used_firth && detail::needs_robust_variance(y, {})) {
+      fit.covariance.setConstant(undefined);
+      for (Term& term : fit.terms) term = {term.name, term.status, {term.coefficient.value}};
+    }
+    return fit;
   }
 };
 

@@ -52,10 +52,23 @@ inline Columns columns_between(char separator, Records records) {
   return commonest;
 }
 
+/// As R writes a row by default. Commas further on are then text, or decimal marks.
+inline bool has_space_after_quoted_name(std::string_view row) {
+  const std::size_t close =
+      row.starts_with('"') ? io::closing_quote(row, 0) : std::string_view::npos;
+  if (close == std::string_view::npos || close + 2 >= row.size()) return false;
+  return row[close + 1] == ' ' &&
+         std::string_view(" ,;").find(row[close + 2]) == std::string_view::npos;
+}
+
 /// Tabs if most rows have them, else whichever of semicolon and comma makes more rows alike, and
 /// else spaces.
 inline Columns find_columns(std::string_view file, Records records) {
   if (const Columns tabs = columns_between('\t', records); tabs.rows > 0) return tabs;
+  if (const Columns spaces = columns_between(' ', records);
+      spaces.rows > 0 && has_space_after_quoted_name(first_records(records).back().text)) {
+    return spaces;
+  }
   const Columns semicolons = columns_between(';', records);
   const Columns commas = columns_between(',', records);
   if (semicolons.rows + commas.rows > 0) {
@@ -89,6 +102,21 @@ inline void check_is_from_r(std::string_view file, Index line, const io::Cell& f
        "' but has one name fewer than the rows have cells");
 }
 
+/// A cell of two words, such as Stage II, would make the header look short too, and shift all
+/// columns. That is ruled out by quotes, by a counter of rows, or by rows of numbers.
+inline void check_has_no_split_cell(std::string_view file, Index line, const io::Cells& below) {
+  const auto is_value = [](const io::Cell& cell) {
+    return is_number(cell) || io::is_missing(cell.raw);
+  };
+  const bool counts_rows = below.size() > 1 && below[0].raw == "1" && !is_number(below[1]);
+  if (below[0].quoted || counts_rows || std::all_of(below.begin() + 1, below.end(), is_value)) {
+    return;
+  }
+  fail(file, "line ", line,
+       ": the columns are separated by spaces, and the rows have one cell more than the header; "
+       "quote text that holds a space, or save the table with tabs");
+}
+
 struct Header {
   Names names;
   /// How many records it and the titles above it take.
@@ -117,6 +145,9 @@ inline Header find_header(std::string_view file, Records records, const Columns&
     if (is_short) {
       check_is_from_r(file, records[row].line, cells.front(),
                       io::split_cells(below, columns.separator));
+      if (columns.separator == ' ') {
+        check_has_no_split_cell(file, records[row].line, io::split_cells(below, ' '));
+      }
       cells.insert(cells.begin(), io::Cell{});
     }
     const Index named = std::count_if(cells.begin() + 1, cells.end(),

@@ -58,7 +58,9 @@ class GrowingCholesky {
   }
 
  private:
-  static double sliver(double diagonal) { return 1e-11 * diagonal + 1e-30; }
+  /// Curvatures are near 1. That of a coefficient which runs off to infinity sinks to mere
+  /// rounding, and without a floor its steps would be wild.
+  static double sliver(double diagonal) { return 1e-11 * std::abs(diagonal) + 1e-10; }
 
   /// The first `solved` entries are already those of the factor.
   void append_one(Vector column, Index solved) {
