@@ -122,7 +122,8 @@ class PairScanner {
 
   /// Among the genes whose ranks shift most, to start with a high bar.
   [[nodiscard]] std::vector<PairCandidate> likely_pairs() const {
-    const Index each_way = std::min<Index>({40, 2 + ranks_.genes() / 20, ranks_.genes() / 2});
+    const Index most = std::min<Index>(40, ranks_.genes() / 2);
+    const Index each_way = std::min(2 + ranks_.genes() / 20, most);
     const Indices order =
         rising_order(Eigen::Map<const Eigen::Matrix<std::int64_t, Eigen::Dynamic, 1>>(
                          ranks_.shifts().data(), ranks_.genes())

@@ -104,7 +104,10 @@ inline void check_is_from_r(std::string_view file, Index line, const io::Cell& f
 
 /// A cell of two words, such as Stage II, would make the header look short too, and shift all
 /// columns. That is ruled out by quotes, by a counter of rows, or by rows of numbers.
-inline void check_has_no_split_cell(std::string_view file, Index line, const io::Cells& below) {
+inline void check_has_no_split_cell(std::string_view file, Index line, std::string_view row,
+                                    char separator) {
+  if (separator != ' ') return;
+  const io::Cells below = io::split_cells(row, separator);
   const auto is_value = [](const io::Cell& cell) {
     return is_number(cell) || io::is_missing(cell.raw);
   };
@@ -145,9 +148,7 @@ inline Header find_header(std::string_view file, Records records, const Columns&
     if (is_short) {
       check_is_from_r(file, records[row].line, cells.front(),
                       io::split_cells(below, columns.separator));
-      if (columns.separator == ' ') {
-        check_has_no_split_cell(file, records[row].line, io::split_cells(below, ' '));
-      }
+      check_has_no_split_cell(file, records[row].line, below, columns.separator);
       cells.insert(cells.begin(), io::Cell{});
     }
     const Index named = std::count_if(cells.begin() + 1, cells.end(),
