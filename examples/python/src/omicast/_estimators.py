@@ -44,7 +44,8 @@ class Recipe(BaseEstimator):
     _is_blind: ClassVar[bool] = False
 
     def as_data(self) -> dict[str, Any]:
-        options = {name: getattr(self, name) for name in option_names(type(self))}
+        own_type: type = type(self)
+        options = {name: getattr(self, name) for name in option_names(own_type)}
         for part in options.values():
             _data.check_parts(part)
         return _data.as_data(self._type, options)
