@@ -9,7 +9,7 @@ METHODS = {
     "BLUP": oc.Blup(),
     "lasso": oc.ElasticNetRegressor(),
     "PLS": oc.Pls(),
-    "BayesB": oc.BayesB(),
+    "BayesB": oc.BayesB(sweeps=1500),
     "SVR, RBF": oc.Svr(),
     "SVR, polynomial": oc.Svr("polynomial"),
 }
