@@ -121,10 +121,9 @@ TEST_CASE("The Cox recipe turns to Firth's penalty only where an estimate would 
   CHECK((fit.used_firth && fit.is_finite()));
   CHECK(fit.risk.coefficients ==
         oc::cox_ph(parting, y, {.firth = oc::Firth::always}).risk.coefficients);
-  CHECK_FALSE(oc::is_defined(oc::Cox{}
-                                 .fit(parting, y.grouped_by(Indices{0, 0, 1, 2, 3, 4}), {})
-                                 .terms[0]
-                                 .coefficient.lower));
+  const oc::CoxFit repeated = oc::Cox{}.fit(parting, y.grouped_by(Indices{0, 0, 1, 2, 3, 4}), {});
+  CHECK_FALSE(oc::is_defined(repeated.terms[0].coefficient.lower));
+  CHECK_FALSE(oc::is_defined(repeated.wald.p_value));
   CHECK_FALSE(oc::Cox{.firth = oc::Firth::never}.fit(parting, y, {}).is_finite());
   CHECK_FALSE(oc::Cox{}.fit(vec({1, 0, 1, 0, 1, 0}), y, {}).used_firth);
 }

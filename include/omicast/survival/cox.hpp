@@ -209,6 +209,7 @@ struct Cox {
                                            {.ties = ties, .robust = false}, false, run);
     if (fit.used_firth && detail::needs_robust_variance(y, {})) {
       fit.covariance.setConstant(undefined);
+      fit.wald = {};
       for (Term& term : fit.terms) term = {term.name, term.status, {term.coefficient.value}};
     }
     return fit;
