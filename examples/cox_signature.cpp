@@ -128,18 +128,6 @@ oc::Names select_genes(const Study& study, const oc::Survival& y, const Options&
   if (screened.selected().empty()) {
     explain_empty_screens(screened.first, screened.second, x, options);
   }
-  oc::Indices unbounded = screened.second.selected();
-  std::erase_if(unbounded, [&](Index j) {
-    return screened.first.p_values[j] != 1 || options.cox_fdr == 1 ||
-           !(screened.second.fdr[j] < 0.05);
-  });
-  if (!unbounded.empty()) {
-    results.findings.push_back(
-        concat("Some features pass the log-rank screen but have no finite Cox estimate, and so no "
-               "Wald test to pass: ",
-               oc::detail::list_names(x.features().select(unbounded).names()),
-               ". --signature can fit them."));
-  }
   const oc::Features candidates = screened.transform(x);
   const oc::Hunt hunt = options.hunting.fit(candidates, y, options.run_of("variable hunting"));
   if (hunt.selected().empty()) {

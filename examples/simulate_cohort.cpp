@@ -7,6 +7,7 @@
 #include <omicast/io/output_folder.hpp>
 #include <omicast/io/tsv.hpp>
 #include <omicast/simulate/cohort.hpp>
+#include <omicast/simulate/modules.hpp>
 #include <omicast/simulate/reads.hpp>
 #include <string>
 #include <utility>
@@ -22,6 +23,7 @@ struct Options {
   oc::Index validation_samples = 0;
   double platform_shift = 0;
   oc::Index reads = 0;
+  oc::Index modules = 0;
   std::string out = "simulated-cohort";
   oc::Run run;
 };
@@ -43,6 +45,11 @@ void declare_flags(CLI::App& app, Options& options) {
          "Simulate so many reads for each patient, with two planted events that no gene shows")
       ->default_str("")
       ->excludes("--features", "--planted", "--heritability", "--factors", "--platform-shift");
+  app.add_option("--modules", options.modules,
+                 "Simulate so many modules of 50 genes, with two reference cohorts and pathways")
+      ->default_str("")
+      ->check(CLI::Range(4, 1000))
+      ->excludes("--planted", "--heritability", "--factors", "--reads", "--validation-samples");
   app.add_option("--out", options.out, "The folder for the files")->type_name("DIR");
   support::add_run_flags(app, options.run);
 }
@@ -91,21 +98,61 @@ std::string fastq(const oc::Names& reads) {
   return text;
 }
 
+std::string clinical_tsv(const oc::Names& samples, const oc::Survival& survival,
+                         const oc::Binary& label) {
+  oc::io::Tsv table({"sample", "time", "event", "class"});
+  for (oc::Index i = 0; i < label.size(); ++i) {
+    table.add(samples[i]).add(survival.time()[i]).add(survival.event()[i]);
+    table.add(label.labels()[i] == 1 ? "high" : "low").end_row();
+  }
+  return std::move(table).text();
+}
+
+/// Returns their names.
+oc::Names write_files(const std::string& folder, const std::map<std::string, std::string>& files) {
+  oc::Names names;
+  for (const auto& [name, content] : files) names.push_back(name);
+  // An earlier cohort's truth would mislead, so it goes even if this one has none.
+  oc::Names replaced = names;
+  if (!files.contains("truth.tsv")) replaced.emplace_back("truth.tsv");
+  support::write_whole({folder, replaced, {}}, files);
+  return names;
+}
+
+void simulate_modules(const Options& options) {
+  const auto cohort = [&](std::uint64_t number) {
+    return oc::simulate_modules({.samples = options.design.samples,
+                                 .features = options.design.features,
+                                 .modules = options.modules,
+                                 .cohort = number},
+                                options.run);
+  };
+  const oc::ModularCohort training = cohort(0);
+  std::string pathways;
+  for (const oc::GeneSet& set : training.pathways) {
+    pathways.append(set.name).append("\tsimulated");
+    for (const std::string& gene : set.genes) pathways.append("\t").append(gene);
+    pathways += '\n';
+  }
+  const oc::Names names = write_files(
+      options.out, {{"expression.tsv", expression_tsv(training.x)},
+                    {"clinical.tsv",
+                     clinical_tsv(training.x.samples().names(), training.survival, training.label)},
+                    {"reference-1.tsv", expression_tsv(cohort(1).x)},
+                    {"reference-2.tsv", expression_tsv(cohort(2).x)},
+                    {"pathways.gmt", pathways}});
+  std::cout << "Simulated " << options.modules
+            << " modules, of which the first four differ between the classes.\nWrote "
+            << oc::detail::list_names(names) << " to " << options.out << ".\n";
+}
+
 void add_reads(const oc::SimulatedReads& cohort, const std::string& prefix,
                std::map<std::string, std::string>& files) {
   const oc::Names samples = cohort.samples();
-  const oc::Survival survival = cohort.survival();
-  const oc::Binary label = cohort.label();
-  oc::io::Tsv table({"sample", "time", "event", "class"});
-  for (oc::Index i = 0; i < label.size(); ++i) {
-    table.add(samples[i])
-        .add(survival.time()[i])
-        .add(survival.event()[i])
-        .add(label.labels()[i] == 1 ? "high" : "low")
-        .end_row();
+  for (oc::Index i = 0; i < std::ssize(samples); ++i) {
     files[oc::detail::concat(prefix, "reads/", samples[i], ".fastq")] = fastq(cohort.reads(i));
   }
-  files[prefix + "clinical.tsv"] = std::move(table).text();
+  files[prefix + "clinical.tsv"] = clinical_tsv(samples, cohort.survival(), cohort.label());
   files[prefix + "expression.tsv"] = expression_tsv(cohort.gene_counts());
 }
 
@@ -134,9 +181,7 @@ void simulate_reads(const Options& options) {
                   options.run),
               "validation-", files);
   }
-  oc::Names names;
-  for (const auto& [name, content] : files) names.push_back(name);
-  support::write_whole({options.out, names, {}}, files);
+  write_files(options.out, files);
   std::cout << "Simulated the reads of " << options.design.samples + options.validation_samples
             << " patients into " << options.out << ". The planted events are in truth.fa.\n";
 }
@@ -147,6 +192,10 @@ void run(const Options& options) {
     oc::detail::fail(options.out,
                      "it holds a validation cohort that would not match the new one; remove it, or "
                      "give --validation-samples");
+  }
+  if (options.modules != 0) {
+    simulate_modules(options);
+    return;
   }
   if (options.reads != 0) {
     simulate_reads(options);
@@ -165,9 +214,7 @@ void run(const Options& options) {
     files["validation-expression.tsv"] = expression_tsv(second.x);
     files["validation-clinical.tsv"] = clinical_tsv(second);
   }
-  oc::Names names;
-  for (const auto& [name, content] : files) names.push_back(name);
-  support::write_whole({options.out, names, {}}, files);
+  const oc::Names names = write_files(options.out, files);
   std::cout << "Simulated " << cohort.x.rows() << " patients with " << cohort.survival.events()
             << " events, and " << cohort.x.cols() << " genes of which " << cohort.planted.size()
             << " have an effect.\nWrote " << oc::detail::list_names(names) << " to " << options.out

@@ -7,12 +7,14 @@ x <- matrix(take("x"), nrow = length(trait))
 sds <- sqrt(colMeans(sweep(x, 2, colMeans(x))^2))
 
 # The difference is the most by which our objective is the worse, at any penalty.
-path <- function(y, loss, ...) {
+path <- function(y, loss, alpha = 1, ...) {
   own <- matrix(ours, nrow = ncol(x) + 2)
   objectives <- function(intercepts, beta, penalties) {
-    apply(sweep(as.matrix(x %*% beta), 2, intercepts, "+"), 2, loss) + penalties * colSums(abs(as.matrix(beta)) * sds)
+    sizes <- abs(as.matrix(beta)) * sds
+    apply(sweep(as.matrix(x %*% beta), 2, intercepts, "+"), 2, loss) +
+      penalties * colSums(alpha * sizes + (1 - alpha) * sizes^2 / 2)
   }
-  seconds <- best_of_three(function() fit <<- glmnet(x, y, ...), function(fit) ours)$seconds
+  seconds <- best_of_three(function() fit <<- glmnet(x, y, alpha = alpha, ...), function(fit) ours)$seconds
   # glmnet ends a path that gains little, which can only shorten its time.
   own <- own[, seq_along(fit$lambda)]
   stopifnot(max(abs(fit$lambda / own[1, ] - 1)) < 1e-8)
@@ -22,13 +24,16 @@ path <- function(y, loss, ...) {
 
 lasso_path <- function() path(trait, function(eta) mean((trait - eta)^2) / 2)
 
-logistic_path <- function() path(class, function(eta) mean(log1p(exp(eta)) - class * eta), family = "binomial")
+logistic_path <- function(...) path(class, function(eta) mean(log1p(exp(eta)) - class * eta), family = "binomial", ...)
 
-cox_path <- function() {
+cox_path <- function(share = 0.05, ...) {
   y <- survival::Surv(take("time"), take("event"))
   loss <- function(eta) -survival::coxph(y ~ offset(eta))$loglik / nrow(y)
-  path(y, loss, family = "cox", cox.ties = "efron", lambda.min.ratio = 0.05)
+  path(y, loss, family = "cox", cox.ties = "efron", lambda.min.ratio = share, ...)
 }
+
+logistic_net <- function() logistic_path(alpha = 0.01)
+cox_net <- function() cox_path(0.01, alpha = 0.01)
 
 # The fits of cv.glmnet, without its overhead. The errors differ as far as glmnet stops early.
 lasso_cv <- function() {

@@ -166,6 +166,16 @@ void cox_path(const Exchange& exchange) {
   time_path(exchange, cohort.x, cohort.survival, {.min_penalty_share = 0.05});
 }
 
+void logistic_net(const Exchange& exchange) {
+  const auto cohort = exchange.put_cohort(285, 15'536);
+  time_path(exchange, cohort.x, cohort.label, {.alpha = 0.01});
+}
+
+void cox_net(const Exchange& exchange) {
+  const auto cohort = exchange.put_cohort(285, 15'536);
+  time_path(exchange, cohort.x, cohort.survival, {.alpha = 0.01});
+}
+
 /// A row for each sample and a column for each split, with 1 where it is held out.
 oc::Splits put_splits(const Exchange& exchange, oc::Splits splits, oc::Index samples) {
   oc::Matrix held_out = oc::Matrix::Zero(samples, std::ssize(splits));
@@ -341,6 +351,8 @@ int main(int argc, char** argv) try {
       {"lasso-path", lasso_path},
       {"logistic-path", logistic_path},
       {"cox-path", cox_path},
+      {"logistic-net", logistic_net},
+      {"cox-net", cox_net},
       {"lasso-cv", lasso_cv},
       {"stability", stability},
       {"bayes-rank", bayes_rank},

@@ -93,6 +93,7 @@
 #include <omicast/workflow/linear_model.hpp>
 #include <omicast/workflow/metric.hpp>
 #include <omicast/workflow/on_columns.hpp>
+#include <omicast/workflow/patient_means.hpp>
 #include <omicast/workflow/permutation_test.hpp>
 #include <omicast/workflow/pipeline.hpp>
 #include <omicast/workflow/selection.hpp>

@@ -21,6 +21,29 @@ TEST_CASE("Features reads every dense layout alike", "[core]") {
   CHECK(oc::Features(x.array() + 1).to_matrix() == (x.array() + 1).matrix());
 }
 
+TEST_CASE("A panel holds what its columns do, through every kind of view", "[core]") {
+  using RowMajor = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  oc::Random random(GENERATE(range(1, 9)));
+  const Index rows = 1 + random.below(30);
+  const RowMajor values = random.normals(rows, 40).cast<float>();
+  const oc::Features x = values.rightCols(37);
+  const auto doubled = [](Index j, oc::ColumnRef column) { column *= static_cast<double>(j); };
+  for (const oc::Features& view :
+       {x, x.select_rows(random.permutation(rows)), x.select_columns(oc::complement({0, 20}, 37)),
+        x.arranged_as(oc::Axis(38), oc::index_range(-1, 38)), x.map_columns(doubled),
+        oc::Features::join({x, x.scale_rows(random.normals(rows, 1))})}) {
+    for (Index first = 0; first < view.cols(); ++first) {
+      Matrix panel(rows, std::min(1 + random.below(20), view.cols() - first));
+      view.read_panel(first, panel);
+      Matrix columns = panel;
+      for (Index k = 0; k < panel.cols(); ++k) columns.col(k) = view.column(first + k);
+      CHECK(gap(panel, columns) == 0);
+    }
+  }
+  Matrix wide(rows, 38);
+  check_refused([&] { x.read_panel(0, wide); }, {"38 columns"});
+}
+
 TEST_CASE("Features borrows a named matrix and owns a temporary", "[core]") {
   Matrix x = Matrix::Ones(3, 2);
   const oc::Features borrowed = oc::Features(x).select_rows({2}).select_columns({1});

@@ -231,10 +231,14 @@ TEST_CASE("Short cells are read as the standard library reads them, or left to i
 TEST_CASE("Spaces and commas within text shift no column of a table that spaces separate", "[io]") {
   check_refused([] { clinical_of("patient time stage\np1 3.5 Stage II\np2 1.5 Stage I\n"); },
                 {"separated by spaces", "quote"});
-  const std::string text =
-      GENERATE("\"time\" \"stage\"\n\"p1\" 3.5 \"Stage, II\"\n\"p2\" 1.5 \"Stage, I\"\n",
-               "\"time\" \"stage\"\n\"p1\" 3,5 \"II\"\n\"p2\" 1,5 \"I\"\n",
-               "patient time stage\n1 p1 3.5 II\n2 p2 1.5 I\n");
+  const std::string text = GENERATE(
+      "\"time\" \"stage\"\n\"p1\" 3.5 \"Stage, II\"\n\"p2\" 1.5 \"Stage, I\"\n",
+      "\"time\" \"stage\"\n\"p1\" 3,5 \"II\"\n\"p2\" 1,5 \"I\"\n",
+      "patient time stage\n1 p1 3.5 II\n2 p2 1.5 I\n", "patient time age\np1 3,5 61,5\np2 1,5 70\n",
+      "patient ,time ,age\np1 ,3.5 ,7\np2 ,1.5 ,8\n",
+      "id,seen,age,time\nPatient 1,5 Jan 2020,30 y,3.5\nPatient 2,6 Jan 2020,31 y,1.5\n",
+      "# 20,531 genes in 1,097 samples\npatient id,time\np 1,3.5\np 2,1.5\n",
+      "patient;note;time\np1;at 1,5 2,5 mg;3,5\np2;no dose;1,5\n");
   const oc::io::ClinicalTable table = clinical_of(text);
   CHECK(table.numbers(table.column("time")) == vec({3.5, 1.5}));
 }

@@ -163,6 +163,4 @@ TEST_CASE("A patient's replicate does not vouch for a feature", "[mixed]") {
         oc::ForwardSelection{}.fit(cohort.x, cohort.trait, {}).selected());
   CHECK(oc::TopN{}.fit(x, y, {}).selected() ==
         oc::TopN{}.fit(cohort.x, cohort.trait, {}).selected());
-  CHECK(oc::independent_rows(oc::Continuous({1, 0, 1, 1}).grouped_by(Indices{0, 0, 1, 1})) ==
-        Indices{0, 1, 2});
 }

@@ -90,7 +90,7 @@ TEST_CASE("Copies, constants and tiny networks give sound numbers", "[network]")
   }
   for (const Index size : {1, 2, 5}) CHECK(oc::find_modules(x.leftCols(size)).count() == 0);
   CHECK(oc::find_modules(Matrix::Ones(5, 40)).count() == 0);
-  check_refused([&] { oc::find_modules(Matrix::Zero(3, 200'000), {.memory = 4e9}); },
+  check_refused([&] { oc::find_modules(Matrix::Zero(3, 200'000), {.memory = 4'000'000'000}); },
                 {"200000 features needs 320 GB", "4 GB may be used"});
   x(0, 9) = oc::infinity;
   check_refused([&] { oc::find_modules(x); }, {"infinite", "feature 9"});

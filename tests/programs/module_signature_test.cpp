@@ -86,3 +86,12 @@ TEST_CASE("Planted modules are recovered, and their score transfers to another p
   space.write("other.gmt", "T cells\t\tCD3E\tCD8A\n");
   space.check_refuses(command + "--cell-types other.gmt", {"'CD3E'", "'gene001'"});
 }
+
+TEST_CASE("simulate-cohort writes all that module-signature needs", "[programs]") {
+  const Workspace space;
+  REQUIRE(space.run("simulate-cohort --modules 4 --features 300 --samples 120 --out ."));
+  const auto summary = space.summary_of(
+      "module-signature --folds 3 --expr expression.tsv --clinical clinical.tsv " + classes +
+      "--reference-expr reference-1.tsv --reference-expr reference-2.tsv --pathways pathways.gmt");
+  CHECK(summary["cross_validated"] > 0.7);
+}

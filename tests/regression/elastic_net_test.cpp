@@ -211,6 +211,9 @@ TEST_CASE("With over a thousand features in the model, it is still optimal", "[r
   CHECK(oc::net_path(cohort.x, cohort.label, options).models.back().columns.size() > 1000);
   check_optimal(cohort.x, cohort.label, options, 1e-5);
   check_optimal(cohort.x, cohort.survival, options, 1e-5);
+  // Near saturation, Cox's curvature is far from diagonal.
+  check_optimal(oc::with_covariates(cohort.x, oc::Random(1).normals(30, 1)), cohort.survival,
+                {.alpha = 0.01, .steps = 10});
 }
 
 TEST_CASE("The elastic net is free of units, and says what is wrong with its input",

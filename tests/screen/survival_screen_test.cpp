@@ -99,6 +99,67 @@ TEST_CASE("Repeated samples of a patient add nothing to a screen's significance"
             .fit(cohort.x.select_rows(twice), cohort.survival.select_rows(twice).grouped_by(twice),
                  {})
             .p_values == screen.fit(cohort.x, cohort.survival, {}).p_values);
-  CHECK(oc::independent_rows(oc::Binary({0, 1, 1, 0, 0}).grouped_by(Indices{7, 7, 7, 8, 8})) ==
-        Indices{0, 1, 3});
+}
+
+TEST_CASE("A patient counts by the mean of their samples", "[screen]") {
+  const Indices patients{7, 7, 7, 7, 8, 8};
+  const oc::Features x = oc::with_covariates(vec({1, 2, 4, 8, 3, 5}), vec({1, 1, 1, 1, 2, 2}));
+  const auto [by_class, labels] =
+      oc::patient_means(x, oc::Binary({0, 0, 1, 1, 0, 0}).grouped_by(patients));
+  CHECK(by_class.column(0) == vec({1.5, 6, 4}));
+  CHECK(by_class.covariate_columns() == Indices{1});
+  CHECK(labels.labels() == vec({0, 1, 0}));
+  const auto trait_means = [&](const Vector& trait) -> Vector {
+    return oc::patient_means(x, oc::Continuous(trait).grouped_by(patients)).second.values();
+  };
+  CHECK(trait_means(vec({1, 1, 2, 2, 1, 1})) == vec({1, 2, 1}));
+  CHECK(trait_means(vec({1, 2, 6, 7, 0, 1})) == vec({1.5, 0.5}));
+  const oc::Survival y({2, 2, 5, 5, 1, 1}, {1, 1, 1, 1, 0, 0});
+  const auto [earliest, follow_up] = oc::patient_means(x, y.grouped_by(patients));
+  CHECK(earliest.column(0) == vec({6, 4}));
+  CHECK(follow_up.time() == vec({5, 1}));
+
+  const oc::Binary thrice = oc::Binary({0, 0, 0, 1, 1, 1}).grouped_by(Indices{0, 0, 0, 1, 1, 1});
+  const Vector means =
+      oc::patient_means(vec({0.1, 0.1, 0.1, 1, oc::undefined, 1}), thrice).first.column(0);
+  CHECK(means[0] == 0.1);
+  CHECK(std::isnan(means[1]));
+}
+
+TEST_CASE("A class with more replicates does not make a screen flatter", "[screen]") {
+  Indices patients = oc::index_range(0, 170);
+  for (Index& i : patients) i = i < 10 ? i : 10 + (i - 10) / 4;
+  Vector labels = Vector::Zero(170);
+  labels.head(10).setOnes();
+  const Vector p_values =
+      oc::Significant<oc::ModeratedT>{}
+          .fit(oc::Random(1).normals(170, 2000), oc::Binary(labels).grouped_by(patients), {})
+          .p_values;
+  CHECK((p_values.array() < 0.05).count() < 140);
+}
+
+TEST_CASE("The order of a patient's samples does not change a screen", "[screen]") {
+  const auto cohort = oc::simulate_cohort({.samples = 60, .features = 30});
+  Indices patients = oc::index_range(0, 60);
+  for (Index& i : patients) i %= 25;
+  const oc::Survival y = cohort.survival.select_rows(patients).grouped_by(patients);
+  const Indices order = oc::Random(1).permutation(60);
+  const oc::Significant<oc::CoxWald> screen;
+  CHECK(gap(screen.fit(cohort.x.select_rows(order), y.select_rows(order), {}).p_values,
+            screen.fit(cohort.x, y, {}).p_values) < 1e-9);
+}
+
+TEST_CASE("A feature without a finite estimate gets the chance of its order", "[screen]") {
+  const oc::Survival y({1, 1, 2, 3, 4, 5, 6, 7}, {1, 1, 1, 1, 1, 0, 0, 0});
+  Matrix x(8, 3);
+  x << vec({1, 1, 0, 0, 0, 0, 0, 0}), y.time(), vec({0, 0, 0, 0, 0, 0, 0, 1});
+  const Vector chances = vec({2. / 8 / 7, 2. / 8 / 7 / 6 / 5 / 4, 3. / 8});
+  CHECK(gap(oc::CoxWald{}.p_values(x, y, {}).cwiseQuotient(chances), vec({2, 2, 2})) < 1e-9);
+  CHECK(oc::Screen{.score = oc::CoxWald{}, .keep = 2}.fit(x, y, {}).selected() == Indices{1, 0});
+}
+
+TEST_CASE("A feature that orders the events only beside a covariate gets no credit", "[screen]") {
+  const oc::Survival y({1, 2, 3, 4, 5, 6, 7, 8}, {1, 1, 1, 1, 1, 1, 1, 1});
+  const Vector age = vec({3, -4, 5, 0, -6, 7, -2, 1});
+  CHECK(oc::CoxWald{}.p_values(oc::with_covariates(Vector(age - y.time()), age), y, {})[0] == 1);
 }

@@ -38,3 +38,14 @@ TEST_CASE("Ranks tell apart what a float cannot", "[stats]") {
   CHECK(oc::midranks(vec({1 + 1e-12, -0.0, 1e300, 1, 0, -1e-300, 1e299, -4})) ==
         vec({6, 3.5, 8, 5, 3.5, 2, 7, 1}));
 }
+
+TEST_CASE("Midranks count the smaller and the equal, in short lists and long", "[stats]") {
+  const Index size = GENERATE(1, 16, 17, 64, 65, 1200);
+  const Vector values = (5 * oc::Random(size).normals(size, 1)).array().round();
+  const Vector expected = values.unaryExpr([&](double value) {
+    return static_cast<double>((values.array() < value).count() +
+                               (values.array() <= value).count() + 1) /
+           2;
+  });
+  CHECK(oc::midranks(values) == expected);
+}

@@ -38,20 +38,17 @@ class BayesFolds {
   [[nodiscard]] Lanes mean_f1(const std::vector<Lanes>& values) const {
     const Index parts = std::ssize(starts_) - 1;
     const Lanes& origin = values.front();
-    std::vector<Sums> sums(parts);
+    std::vector<LaneSums> sums(parts);
     Lanes spread = Lanes::Zero();
     for (Index part = 0; part < parts; ++part) {
-      Sums own{.count = static_cast<double>(starts_[part + 1] - starts_[part])};
-      for (const Lanes& value : samples(values, part)) {
-        own.first += value - origin;
-        own.second += (value - origin).square();
-      }
+      LaneSums own;
+      for (const Lanes& value : samples(values, part)) own.add(value - origin, 1);
       sums[part] = own;
       spread += own.second;
     }
     Lanes total = Lanes::Zero();
     for (Index held = 0; held < parts; held += 2) {
-      std::array<Sums, 2> training;
+      std::array<LaneSums, 2> training;
       for (Index part = 0; part < parts; ++part) {
         if (part / 2 != held / 2) training[part % 2].add(sums[part]);
       }
@@ -64,22 +61,6 @@ class BayesFolds {
   }
 
  private:
-  struct Sums {
-    double count = 0;
-    Lanes first = Lanes::Zero();
-    Lanes second = Lanes::Zero();
-
-    void add(const Sums& other) {
-      count += other.count;
-      first += other.first;
-      second += other.second;
-    }
-
-    [[nodiscard]] Lanes variance() const {
-      return (second - first.square() / count) / std::max(count - 1, 1.0);
-    }
-  };
-
   /// Calls a value wanted if its squared distances favour that class by more than `margin`.
   struct Rule {
     std::array<Lanes, 2> mean;
@@ -98,9 +79,9 @@ class BayesFolds {
     }
   };
 
-  static Rule rule_of(const Sums& other, const Sums& wanted, const Lanes& origin) {
+  static Rule rule_of(const LaneSums& other, const LaneSums& wanted, const Lanes& origin) {
     constexpr double rounding = 1e-13;
-    Sums both = other;
+    LaneSums both = other;
     both.add(wanted);
     const Lanes overall = both.variance();
     // A feature that is constant in training leaves the call to the prior.
@@ -108,7 +89,7 @@ class BayesFolds {
     for (Index k = 0; k < lane_count; ++k) {
       varies[k] = overall[k] * both.count > rounding * both.second[k] ? 1.0 : 0.0;
     }
-    const auto variance = [&](const Sums& own) {
+    const auto variance = [&](const LaneSums& own) {
       return Lanes(varies * own.variance().max(least_class_variance * overall) + (1 - varies));
     };
     const std::array variances{variance(other), variance(wanted)};

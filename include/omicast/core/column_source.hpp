@@ -14,6 +14,9 @@ namespace omicast {
 /// One column of doubles, to be filled or changed in place.
 using ColumnRef = Eigen::Ref<Vector>;
 
+/// The same for several.
+using PanelRef = Eigen::Ref<Matrix>;
+
 /// Changes the values of the column with the given index, each without regard to the others.
 using ColumnMap = std::function<void(Index column, ColumnRef values)>;
 
@@ -25,9 +28,22 @@ class ColumnSource {
   virtual ~ColumnSource() = default;
   virtual void read(Index column, ColumnRef& out) const = 0;
   [[nodiscard]] virtual Pointer select_rows(const Indices& rows) const = 0;
+
+  /// Reads the columns from `first` on. Override it if neighbours are quicker to read together.
+  virtual void read_panel(Index first, PanelRef& out) const {
+    for (Index k = 0; k < out.cols(); ++k) {
+      ColumnRef column = out.col(k);
+      read(first + k, column);
+    }
+  }
 };
 
 namespace detail {
+
+/// A square of so many doubles can be transposed in registers.
+inline constexpr Index tile_side =
+    std::clamp<Index>(EIGEN_MAX_STATIC_ALIGN_BYTES / sizeof(double), 2, 8);
+using RegisterTile = Eigen::Matrix<double, tile_side, tile_side>;
 
 template <class Scalar>
 class StridedColumns final : public ColumnSource {
@@ -52,6 +68,28 @@ class StridedColumns final : public ColumnSource {
                 .template cast<double>();
     } else {
       for (Index i = 0; i < size; ++i) values[i] = in[i * row_stride_];
+    }
+  }
+
+  void read_panel(Index first, PanelRef& out) const override {
+    if (column_stride_ != 1 || std::min(out.rows(), out.cols()) < tile_side) {
+      ColumnSource::read_panel(first, out);
+      return;
+    }
+    // The last tile each way overlaps the one before.
+    for (Index i = 0; i < out.rows(); i += tile_side) {
+      const Index top = std::min(i, out.rows() - tile_side);
+      for (Index j = 0; j < out.cols(); j += tile_side) {
+        const Index left = std::min(j, out.cols() - tile_side);
+        RegisterTile tile;
+        for (Index k = 0; k < tile_side; ++k) {
+          const Index row = offsets_.empty() ? (top + k) * row_stride_ : offsets_[top + k];
+          tile.col(k) = Eigen::Matrix<Scalar, tile_side, 1>::Map(data_ + row + first + left)
+                            .template cast<double>();
+        }
+        tile.transposeInPlace();
+        out.block<tile_side, tile_side>(top, left) = tile;
+      }
     }
   }
 
@@ -86,6 +124,17 @@ class PickedColumns final : public ColumnSource {
     }
   }
 
+  void read_panel(Index first, PanelRef& out) const override {
+    const Index start = (*columns_)[first];
+    for (Index k = 0; k < out.cols(); ++k) {
+      if (start == Axis::absent || (*columns_)[first + k] != start + k) {
+        ColumnSource::read_panel(first, out);
+        return;
+      }
+    }
+    source_->read_panel(start, out);
+  }
+
   [[nodiscard]] Pointer select_rows(const Indices& rows) const override {
     return std::make_shared<PickedColumns>(source_->select_rows(rows), columns_);
   }
@@ -103,6 +152,11 @@ class MappedColumns final : public ColumnSource {
   void read(Index column, ColumnRef& out) const override {
     source_->read(column, out);
     (*map_)(column, out);
+  }
+
+  void read_panel(Index first, PanelRef& out) const override {
+    source_->read_panel(first, out);
+    for (Index k = 0; k < out.cols(); ++k) (*map_)(first + k, out.col(k));
   }
 
   [[nodiscard]] Pointer select_rows(const Indices& rows) const override {
@@ -168,6 +222,15 @@ class JoinedColumns final : public ColumnSource {
   void read(Index column, ColumnRef& out) const override {
     const auto first = std::ranges::upper_bound(first_columns_, column) - 1;
     sources_[first - first_columns_.begin()]->read(column - *first, out);
+  }
+
+  void read_panel(Index first, PanelRef& out) const override {
+    const auto next = std::ranges::upper_bound(first_columns_, first);
+    if (next != first_columns_.end() && *next < first + out.cols()) {
+      ColumnSource::read_panel(first, out);
+      return;
+    }
+    sources_[next - 1 - first_columns_.begin()]->read_panel(first - *(next - 1), out);
   }
 
   [[nodiscard]] Pointer select_rows(const Indices& rows) const override {

@@ -13,12 +13,15 @@ namespace omicast {
 inline void for_each_column(const Features& x, const Run& run,
                             const std::function<void(Index column, ColumnRef values)>& visit) {
   constexpr Index values_per_task = 1 << 17;
-  const Index chunk = std::max<Index>(8, values_per_task / std::max<Index>(x.rows(), 1));
+  constexpr Index width = 8;
+  const Index chunk = width * detail::ceil_div(values_per_task, width * (x.rows() + 1));
   parallel_chunks(x.cols(), chunk, run, [&](Index first, Index count) {
-    Vector values(x.rows());
-    for (Index j = first; j < first + count; ++j) {
-      x.read(j, values);
-      visit(j, values);
+    // Whole cache lines keep each column aligned.
+    Matrix room(8 * detail::ceil_div(x.rows(), 8), std::min(width, count));
+    for (Index start = first; start < first + count; start += width) {
+      auto panel = room.topLeftCorner(x.rows(), std::min(width, first + count - start));
+      x.read_panel(start, panel);
+      for (Index k = 0; k < panel.cols(); ++k) visit(start + k, panel.col(k));
     }
   });
 }
@@ -33,7 +36,7 @@ inline Matrix transposed(const Features& x, const Run& run = {}) {
     Matrix columns(x.rows(), std::min(panel, count));
     for (Index start = first; start < first + count; start += panel) {
       const Index width = std::min(panel, first + count - start);
-      for (Index j = 0; j < width; ++j) x.read(start + j, columns.col(j));
+      x.read_panel(start, columns.leftCols(width));
       result.middleRows(start, width) = columns.leftCols(width).transpose();
     }
   });
@@ -69,8 +72,9 @@ inline Moments center(std::string_view where, const Features& x, Index column, C
 /// records their moments if given the room.
 inline void read_centered(std::string_view where, const Features& x, Index first, bool scale,
                           Eigen::Ref<Matrix> out, Moments* moments = nullptr) {
+  constexpr Index width = 8;
   for (Index j = 0; j < out.cols(); ++j) {
-    x.read(first + j, out.col(j));
+    if (j % width == 0) x.read_panel(first + j, out.middleCols(j, std::min(width, out.cols() - j)));
     const Moments found = center(where, x, first + j, out.col(j));
     if (scale && found.sd > 0) out.col(j) *= 1 / found.sd;
     if (moments != nullptr) moments[j] = found;

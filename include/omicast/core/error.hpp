@@ -23,8 +23,9 @@ class Cancelled : public std::runtime_error {
 
 namespace detail {
 
+/// Cold, since optimising each message's stream for speed would only slow the compiler.
 template <class... Parts>
-std::string concat(const Parts&... parts) {
+[[gnu::cold]] std::string concat(const Parts&... parts) {
   std::ostringstream text;
   (text << ... << parts);
   return text.str();

@@ -74,6 +74,15 @@ class Features {
     source_->read(column, out);
   }
 
+  /// The same for the columns from `first` on, which is quicker if the samples lie row by row.
+  void read_panel(Index first, PanelRef out) const {
+    if (first < 0 || first + out.cols() > cols() || out.rows() != rows()) {
+      detail::fail("Features::read_panel", out.cols(), " columns from ", first, " on with ",
+                   out.rows(), " rows are not in a matrix of ", rows(), " x ", cols());
+    }
+    if (out.cols() > 0) source_->read_panel(first, out);
+  }
+
   [[nodiscard]] Vector column(Index index) const {
     Vector values(rows());
     read(index, values);
@@ -81,8 +90,11 @@ class Features {
   }
 
   [[nodiscard]] Matrix to_matrix() const {
+    constexpr Index panel = 16;
     Matrix values(rows(), cols());
-    for (Index j = 0; j < cols(); ++j) read(j, values.col(j));
+    for (Index j = 0; j < cols(); j += panel) {
+      read_panel(j, values.middleCols(j, std::min(panel, cols() - j)));
+    }
     return values;
   }
 

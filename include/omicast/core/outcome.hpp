@@ -223,23 +223,4 @@ template <class Y>
 concept Outcome =
     std::same_as<Y, Continuous> || std::same_as<Y, Binary> || std::same_as<Y, Survival>;
 
-/// The rows that may be taken as independent: each patient's first, or first in each class. A
-/// trait of 0 and 1 counts as classes.
-template <Outcome Y>
-Indices independent_rows(const Y& y) {
-  if constexpr (std::same_as<Y, Binary>) {
-    Indices groups = y.groups();
-    for (Index i = 0; i < y.size(); ++i) groups[i] = 2 * groups[i] + (y.labels()[i] == 1 ? 1 : 0);
-    return y.grouped_by(groups).one_per_patient();
-  } else {
-    Indices rows = y.one_per_patient();
-    if constexpr (std::same_as<Y, Continuous>) {
-      if (std::ssize(rows) < y.size() && std::ranges::all_of(y.values(), detail::is_zero_or_one)) {
-        return independent_rows(Binary(y.values()).grouped_by(y.groups()));
-      }
-    }
-    return rows;
-  }
-}
-
 }  // namespace omicast

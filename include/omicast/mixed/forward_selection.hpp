@@ -4,6 +4,7 @@
 #include <atomic>
 #include <omicast/mixed/detail/growing_panel.hpp>
 #include <omicast/mixed/detail/ranked_features.hpp>
+#include <omicast/workflow/patient_means.hpp>
 #include <omicast/workflow/selection.hpp>
 #include <optional>
 #include <utility>
@@ -104,7 +105,8 @@ struct ForwardSelection {
   Index max_features = no_limit;
 
   [[nodiscard]] SelectionPath fit(const Features& x, const Continuous& y, const Run& run) const {
-    const auto [own_x, own_y] = detail::independent_part("ForwardSelection", x, y);
+    detail::check_cohort("ForwardSelection", x, y);
+    const auto [own_x, own_y] = patient_means(x, y);
     std::vector<SelectionStep> steps = forward_selection(own_x, own_y, max_features, run);
     Indices selected;
     for (const SelectionStep& step : steps) selected.push_back(step.feature);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <omicast/mixed/detail/curve_tracer.hpp>
+#include <omicast/workflow/patient_means.hpp>
 #include <omicast/workflow/selection.hpp>
 #include <utility>
 
@@ -43,7 +44,8 @@ struct TopN {
   Index max_features = no_limit;
 
   [[nodiscard]] TopNSelection fit(const Features& x, const Continuous& y, const Run& run) const {
-    const auto [own_x, own_y] = detail::independent_part("TopN", x, y);
+    detail::check_cohort("TopN", x, y);
+    const auto [own_x, own_y] = patient_means(x, y);
     TopNCurve curve = top_n_curve(own_x, own_y, max_features, run);
     Selection best(x, Indices(curve.ranking.begin(), curve.ranking.begin() + curve.best_size()));
     return {std::move(best), std::move(curve)};

@@ -29,7 +29,7 @@ struct ModuleOptions {
   /// Modules merge if their eigengenes correlate above 1 less this.
   double merge_height = 0.15;
   /// In bytes; by default `allowed_memory()`.
-  std::optional<double> memory{};
+  std::optional<Index> memory{};
 
   [[nodiscard]] NetworkOptions links() const { return {correlation, network}; }
 };
@@ -151,7 +151,7 @@ inline Modules consensus_modules(const std::vector<Features>& cohorts,
   constexpr std::string_view where = "modules";
   detail::check_cohorts(where, cohorts);
   detail::check_room(where, cohorts.front().cols(), (cohorts.size() > 1 ? 3 : 2) * sizeof(float),
-                     options.memory.value_or(allowed_memory()));
+                     options.memory ? static_cast<double>(*options.memory) : allowed_memory());
   detail::check_at_least(where, "min_size", options.cut.min_size, 2);
   detail::check_between(where, "depth", options.cut.depth, 0, 4);
   for (const double share : {options.core_membership, options.min_membership,

@@ -7,6 +7,7 @@
 #include <omicast/network/modules.hpp>
 #include <omicast/preprocess/impute.hpp>
 #include <omicast/screen/moderated_t.hpp>
+#include <omicast/workflow/patient_means.hpp>
 #include <omicast/workflow/splits.hpp>
 #include <optional>
 #include <span>
@@ -83,7 +84,7 @@ struct StableModules {
     for (const double share : {fdr, overlap_p, enrichment_p}) {
       detail::check_between(where, "the fdr or a limit on p", share, 0, 1);
     }
-    const auto [own_x, own_y] = detail::independent_part(where, x, y);
+    const auto [own_x, own_y] = patient_means(x, y);
     const ModeratedFit tested = test.test(own_x, own_y, run);
     const Vector rates = benjamini_hochberg(tested.p_values);
     const Names background = x.features().select(x.omics_columns()).names();

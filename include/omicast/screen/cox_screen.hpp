@@ -1,6 +1,8 @@
 #pragma once
 
+#include <boost/math/special_functions/erf.hpp>
 #include <cmath>
+#include <numbers>
 #include <omicast/screen/detail/cox_lanes.hpp>
 #include <vector>
 
@@ -22,6 +24,9 @@ struct CoxScreen {
   Vector standard_error{};
   /// Standard normal if the column is of no account, and positive if it raises the risk.
   Vector score_z{};
+  /// Only where there is no finite estimate: how far the log-likelihood rises on the way there,
+  /// with the covariates held at their own fit. It is 0 if the column needs them to get there.
+  Vector limit_gain{};
 
   [[nodiscard]] Vector wald_z() const { return coefficient.cwiseQuotient(standard_error); }
 };
@@ -51,7 +56,7 @@ class CoxScreener {
     null_.risk = null_.score.array().exp();
 
     const Vector nothing = Vector::Constant(x.cols(), undefined);
-    result_ = {nothing, nothing, nothing};
+    result_ = {nothing, nothing, nothing, nothing};
     const auto standardize = [&](Index j, ColumnRef values) {
       sds_[j] = center(where, x, j, values).sd;
       values *= sds_[j] > 0 && x.block(j) != Features::covariate_block ? 1 / sds_[j] : 0;
@@ -83,7 +88,10 @@ class CoxScreener {
       result_.score_z[genes.first + k] = lanes.step()[k] * std::sqrt(lanes.information()[k]);
       const bool is_sound = is_defined(lanes.movement()[k]);
       if (!is_sound) fit_alone(genes.first + k);
-      if (!is_sound || options_.score_only || lanes.is_monotone()[k] == 1) active[k] = 0;
+      if (!is_sound || options_.score_only) active[k] = 0;
+      if (active[k] == 0 || lanes.is_monotone()[k] == 0) continue;
+      result_.limit_gain[genes.first + k] = lanes.limit_gain(k);
+      active[k] = 0;
     }
     for (int iteration = 1; active.sum() > 0; ++iteration) {
       lanes.advance(active);
@@ -116,6 +124,9 @@ class CoxScreener {
     if (options_.score_only) return;
     result_.coefficient[j] = term.coefficient.value;
     result_.standard_error[j] = term.coefficient.standard_error;
+    // Only with the covariates' help does this gene order the events, which luck does far more
+    // often.
+    if (term.status == Term::Status::no_finite_estimate) result_.limit_gain[j] = 0;
   }
 
   const Features& x_;
@@ -128,6 +139,14 @@ class CoxScreener {
   CoxScreen result_;
 };
 
+/// The size of a normal statistic with the two-sided p-value 2 exp(-gain).
+inline double z_of_gain(double gain) {
+  constexpr double underflow = 700;
+  if (!(gain < underflow)) return std::sqrt(2 * gain);
+  return std::numbers::sqrt2 *
+         boost::math::erfc_inv(std::min(2 * std::exp(-gain), 1.0), InDouble());
+}
+
 inline Vector normal_p_values(const Vector& z) { return z.unaryExpr(&two_sided_normal_p); }
 
 }  // namespace detail
@@ -138,21 +157,20 @@ inline CoxScreen cox_screen(const Features& x, const Survival& y,
   return detail::CoxScreener(x, y, options, run).result();
 }
 
-/// Scores a feature by the size of its Wald statistic.
+/// Scores a feature by the size of its Wald statistic. That tends to 0 without a finite estimate,
+/// so such a feature is judged by exp(-limit_gain), the chance that the events follow it so well.
 struct CoxWald {
   Ties ties = Ties::efron;
   bool adjust = true;
 
   Vector operator()(const Features& x, const Survival& y, const Run& run) const {
-    return cox_screen(x, y, {ties, adjust}, run).wald_z().cwiseAbs();
+    const CoxScreen screen = cox_screen(x, y, {ties, adjust}, run);
+    return screen.coefficient.array().isNaN().select(
+        screen.limit_gain.unaryExpr(&detail::z_of_gain), screen.wald_z().cwiseAbs());
   }
 
-  /// A feature without a finite estimate was tested all the same, so it counts, with the p-value of
-  /// 1 to which Wald's test tends.
   [[nodiscard]] Vector p_values(const Features& x, const Survival& y, const Run& run) const {
-    const CoxScreen screen = cox_screen(x, y, {ties, adjust}, run);
-    return detail::normal_p_values(
-        screen.coefficient.array().isNaN().select(0 * screen.score_z, screen.wald_z()));
+    return detail::normal_p_values((*this)(x, y, run));
   }
 };
 

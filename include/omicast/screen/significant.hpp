@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <omicast/screen/screen.hpp>
 #include <omicast/stats/fdr.hpp>
+#include <omicast/workflow/patient_means.hpp>
 #include <utility>
 #include <vector>
 
@@ -25,7 +26,7 @@ struct Discoveries : Selection {
 };
 
 /// Keeps the features that a test finds below a false discovery rate, best first. That may be none.
-/// A rate of 1 keeps all, even those without a test. The test sees only `independent_rows`.
+/// A rate of 1 keeps all, even those without a test. The test sees `patient_means`.
 template <class Test>
 struct Significant {
   Test test{};
@@ -35,7 +36,8 @@ struct Significant {
     requires FeatureTest<Test, Y>
   [[nodiscard]] Discoveries fit(const Features& x, const Y& y, const Run& run) const {
     detail::check_between("Significant", "fdr", fdr, 0, 1);
-    const auto [own_x, own_y] = detail::independent_part("Significant", x, y);
+    detail::check_cohort("Significant", x, y);
+    const auto [own_x, own_y] = patient_means(x, y);
     Vector p_values = test.p_values(own_x, own_y, run);
     detail::check_size("Significant", "p-values", p_values.size(), x.cols());
     for (const Index j : x.covariate_columns()) p_values[j] = undefined;

@@ -54,27 +54,12 @@ inline TScreen t_screen(const Features& x, const Binary& y, bool equal_variances
 
 namespace detail {
 
-/// The count, the sum and the sum of squares of some samples of a class.
-struct ClassSums {
-  double count = 0;
-  Lanes first = Lanes::Zero();
-  Lanes second = Lanes::Zero();
-
-  void add(const Lanes& values, double sign) {
-    count += sign;
-    first += sign * values;
-    second += sign * values.square();
-  }
-
-  [[nodiscard]] Lanes squares() const { return second - first.square() * (1 / count); }
-};
-
 /// The size of t. It is infinite where rounding in `all_squares` could have spoilt it.
-inline Lanes t_of_sums(const std::array<ClassSums, 2>& sums, const Lanes& all_squares,
+inline Lanes t_of_sums(const std::array<LaneSums, 2>& sums, const Lanes& all_squares,
                        bool equal_variances) {
   const auto& [a, b] = sums;
   const double pooled = (1 / a.count + 1 / b.count) / (a.count + b.count - 2);
-  const auto weight = [&](const ClassSums& own) {
+  const auto weight = [&](const LaneSums& own) {
     return equal_variances ? pooled : 1 / (own.count * (own.count - 1));
   };
   const Lanes variance = weight(a) * a.squares() + weight(b) * b.squares();
@@ -111,14 +96,14 @@ struct TTest {
     };
     detail::for_gene_lanes(
         x, index_range(0, y.size()), run, center, [&](const detail::GeneLanes& genes) {
-          std::array<detail::ClassSums, 2> whole;
+          std::array<detail::LaneSums, 2> whole;
           for (Index i = 0; i < y.size(); ++i) whole[class_of(i)].add(genes.values[i], 1);
           // The level counts too, since a feature that varies only in its last digits is constant.
           detail::Lanes squares = whole[0].second + whole[1].second;
           squares.head(genes.count) +=
               1e-12 * levels.segment(genes.first, genes.count).array().square();
           for (Index s = 0; s < all.cols(); ++s) {
-            std::array<detail::ClassSums, 2> rest = whole;
+            std::array<detail::LaneSums, 2> rest = whole;
             for (const Index i : splits[s].test) rest[class_of(i)].add(genes.values[i], -1);
             all.col(s).segment(genes.first, genes.count) =
                 detail::t_of_sums(rest, squares, equal_variances).head(genes.count);

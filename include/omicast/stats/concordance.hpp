@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 #include <omicast/core/outcome.hpp>
 #include <omicast/stats/censoring.hpp>
 #include <omicast/stats/distributions.hpp>
+#include <omicast/stats/ranks.hpp>
 #include <optional>
 #include <ranges>
 #include <vector>
@@ -15,13 +17,9 @@ namespace detail {
 class RankCounter {
  public:
   explicit RankCounter(const Vector& scores) : ranks_(scores.size()), tree_(scores.size() + 1) {
-    Index rank = 0;
-    double last = undefined;
-    for (const Index i : rising_order(scores)) {
-      if (scores[i] != last) ++rank;
-      last = scores[i];
-      ranks_[i] = rank;
-    }
+    Ranker().doubled_ranks({scores.data(), ranks_.size()}, ranks_);
+    // Distinct scores' doubled ranks differ by at least 2.
+    for (std::int32_t& rank : ranks_) rank = rank / 2 + 1;
   }
 
   void add(Index sample, double weight = 1) {
@@ -43,7 +41,7 @@ class RankCounter {
     return count;
   }
 
-  Indices ranks_;
+  std::vector<std::int32_t> ranks_;
   std::vector<double> tree_;
   double size_ = 0;
 };
@@ -83,31 +81,53 @@ inline Difference lead_of(const PairShare& a, const PairShare& b, const Indices&
   return {lead, two_sided_normal_p(lead.value / lead.standard_error)};
 }
 
+/// Calls `action` for those of a time's samples that have an event, or those that have none.
+template <class Action>
+void for_each_with(double event, const Survival& y, const Survival::Tie& tie,
+                   const Action& action) {
+  for (const Index i : tie.samples) {
+    if (y.event()[i] == event) action(i);
+  }
+}
+
+/// Shows `visit` each event's sample, of how many that outlive it its risk is the higher, and how
+/// many outlive it. `outliving` starts empty.
+template <class Visit>
+void look_ahead(const Survival& y, const std::vector<Survival::Tie>& ties, RankCounter outliving,
+                const Visit& visit) {
+  for (const Survival::Tie& tie : std::views::reverse(ties)) {
+    for_each_with(0, y, tie, [&](Index i) { outliving.add(i); });
+    for_each_with(1, y, tie, [&](Index i) { visit(i, outliving.below(i), outliving.size()); });
+    for_each_with(1, y, tie, [&](Index i) { outliving.add(i); });
+  }
+}
+
+/// Harrell's concordance of finite scores, without its standard error.
+inline double plain_concordance(const Survival& y, const Vector& risk) {
+  double concordant = 0;
+  double pairs = 0;
+  look_ahead(y, y.ties(), RankCounter(risk), [&](Index /*sample*/, double below, double all) {
+    concordant += below;
+    pairs += all;
+  });
+  return concordant / pairs;
+}
+
 /// Each pair weighs what its earlier sample does.
 inline PairShare concordant_share(std::string_view where, const Survival& y, const Vector& risk,
                                   const Vector& weights) {
   check_size(where, "risk scores", risk.size(), y.size());
   check_finite(where, "risk", risk);
   const std::vector<Survival::Tie> ties = y.ties();
-  const auto each = [&](const Survival::Tie& tie, double event, const auto& action) {
-    for (const Index i : tie.samples) {
-      if (y.event()[i] == event) action(i);
-    }
-  };
 
   // Each pair is counted for both of its samples: once looking ahead in time, once looking back.
   Vector concordant = Vector::Zero(y.size());
   Vector comparable = Vector::Zero(y.size());
-  RankCounter outliving(risk);
-  RankCounter failed = outliving;
-  for (const Survival::Tie& tie : std::views::reverse(ties)) {
-    each(tie, 0, [&](Index i) { outliving.add(i); });
-    each(tie, 1, [&](Index i) {
-      concordant[i] += weights[i] * outliving.below(i);
-      comparable[i] += weights[i] * outliving.size();
-    });
-    each(tie, 1, [&](Index i) { outliving.add(i); });
-  }
+  RankCounter failed(risk);
+  look_ahead(y, ties, failed, [&](Index i, double below, double all) {
+    concordant[i] = weights[i] * below;
+    comparable[i] = weights[i] * all;
+  });
   const double pairs = comparable.sum();
   if (pairs == 0) return {};
   const double value = std::min(concordant.sum() / pairs, 1.0);
@@ -117,9 +137,9 @@ inline PairShare concordant_share(std::string_view where, const Survival& y, con
     comparable[i] += failed.size();
   };
   for (const Survival::Tie& tie : ties) {
-    each(tie, 1, look_back);
-    each(tie, 1, [&](Index i) { failed.add(i, weights[i]); });
-    each(tie, 0, look_back);
+    for_each_with(1, y, tie, look_back);
+    for_each_with(1, y, tie, [&](Index i) { failed.add(i, weights[i]); });
+    for_each_with(0, y, tie, look_back);
   }
   return {value, (concordant - value * comparable) / pairs};
 }
@@ -165,7 +185,7 @@ inline double auc(const Binary& y, const Vector& scores) {
   detail::check_size("auc", "scores", scores.size(), y.size());
   detail::check_finite("auc", "scores", scores);
   // Cases that fail at a time which all controls survive give exactly the case-control pairs.
-  return concordance(Survival(Vector::Zero(y.size()), y.labels()), scores).value;
+  return detail::plain_concordance(Survival(Vector::Zero(y.size()), y.labels()), scores);
 }
 
 }  // namespace omicast

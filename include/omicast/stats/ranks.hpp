@@ -16,6 +16,10 @@ class Ranker {
  public:
   /// Twice the rank from 0, so that ties, which share their mean rank, stay whole. No NaN.
   void doubled_ranks(std::span<const double> values, std::span<std::int32_t> ranks) {
+    if (values.size() <= most_counted) {
+      count_smaller(values, ranks);
+      return;
+    }
     sort_roughly(values);
     const auto value_of = [&](const Entry& entry) { return values[entry.place]; };
     for (auto first = entries_.begin(), end = first; first != entries_.end(); first = end) {
@@ -37,6 +41,28 @@ class Ranker {
     std::uint32_t key;
     std::uint32_t place;
   };
+
+  /// So few are compared quicker, many to an instruction, than they are sorted.
+  static constexpr std::size_t most_counted = 64;
+
+  static void count_smaller(std::span<const double> values, std::span<std::int32_t> ranks) {
+    constexpr std::size_t width = 16;
+    for (std::size_t first = 0; first < values.size(); first += width) {
+      const std::size_t size = std::min(width, values.size() - first);
+      std::array<double, width> own{};
+      std::ranges::copy(values.subspan(first, size), own.begin());
+      std::array<std::int64_t, width> counts{};
+      for (const double other : values) {
+#pragma GCC unroll 1
+        for (std::size_t k = 0; k < width; ++k) {
+          counts[k] += (other < own[k] ? 1 : 0) + (other <= own[k] ? 1 : 0);
+        }
+      }
+      for (std::size_t k = 0; k < size; ++k) {
+        ranks[first + k] = static_cast<std::int32_t>(counts[k] - 1);
+      }
+    }
+  }
 
   /// Rises with the value, and is equal for 0 and -0.
   static std::uint32_t key_of(double value) {

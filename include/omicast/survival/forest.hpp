@@ -14,10 +14,10 @@ namespace detail {
 
 /// 1 - the concordance, over the samples that have a score.
 inline double prediction_error(const Survival& y, const Vector& scores) {
-  if (!scores.hasNaN()) return 1 - concordance(y, scores).value;
+  if (!scores.hasNaN()) return 1 - plain_concordance(y, scores);
   Indices rows = index_range(0, y.size());
   std::erase_if(rows, [&](Index i) { return !is_defined(scores[i]); });
-  return 1 - concordance(y.select_rows(rows), pick(scores, rows)).value;
+  return 1 - plain_concordance(y.select_rows(rows), pick(scores, rows));
 }
 
 }  // namespace detail

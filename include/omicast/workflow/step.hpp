@@ -151,15 +151,6 @@ void check_cohort(std::string_view where, const Features& x, const Y& y) {
   check_cohort(where, x, y.size());
 }
 
-/// The cohort cut down to its `independent_rows`.
-template <Outcome Y>
-std::pair<Features, Y> independent_part(std::string_view where, const Features& x, const Y& y) {
-  check_cohort(where, x, y);
-  const Indices rows = independent_rows(y);
-  if (std::ssize(rows) == y.size()) return {x, y};
-  return {x.select_rows(rows), y.select_rows(rows)};
-}
-
 inline void check_events(std::string_view where, const Survival& y) {
   if (y.events() == 0) fail(where, "there are no events among ", y.size(), " samples");
 }

@@ -61,12 +61,26 @@ inline bool has_space_after_quoted_name(std::string_view row) {
          std::string_view(" ,;").find(row[close + 2]) == std::string_view::npos;
 }
 
-/// Tabs if most rows have them, else whichever of semicolon and comma makes more rows alike, and
-/// else spaces.
+inline bool is_number(const io::Cell& cell) {
+  return io::parse_number(cell.raw, '.') || io::parse_number(cell.raw, ',');
+}
+
+/// Whether every comma is a decimal mark between spaces, as in TP53 1,5 2,25.
+inline bool has_only_decimal_commas(const io::Record& record) {
+  return record.text.starts_with('#') ||
+         std::ranges::all_of(io::split_cells(record.text, ' '), [](const io::Cell& cell) {
+           return cell.raw.find_first_of(",;") == std::string_view::npos ||
+                  (is_number(cell) && !cell.raw.starts_with(',') && !cell.raw.ends_with(','));
+         });
+}
+
+/// Tabs if most rows have them, else spaces if nothing else parts cells, else whichever of
+/// semicolon and comma makes more rows alike, and else spaces after all.
 inline Columns find_columns(std::string_view file, Records records) {
   if (const Columns tabs = columns_between('\t', records); tabs.rows > 0) return tabs;
   if (const Columns spaces = columns_between(' ', records);
-      spaces.rows > 0 && has_space_after_quoted_name(first_records(records).back().text)) {
+      spaces.rows > 0 && (has_space_after_quoted_name(first_records(records).back().text) ||
+                          std::ranges::all_of(first_records(records), has_only_decimal_commas))) {
     return spaces;
   }
   const Columns semicolons = columns_between(';', records);
@@ -76,10 +90,6 @@ inline Columns find_columns(std::string_view file, Records records) {
   }
   if (const Columns spaces = columns_between(' ', records); spaces.rows > 0) return spaces;
   fail(file, "no columns found; they must be separated by tabs, commas, semicolons or spaces");
-}
-
-inline bool is_number(const io::Cell& cell) {
-  return io::parse_number(cell.raw, '.') || io::parse_number(cell.raw, ',');
 }
 
 /// Whether a heading is one that stands above the names of features.

@@ -39,7 +39,7 @@ class FeatureProducts {
     constexpr Index values_per_task = 1 << 18;
     constexpr Index most_tasks = 16;
     if (gram_.size() > 0) return ab(gram_, m);
-    const Index width = m.cols() == 1 ? 1 : 64;
+    const Index width = m.cols() == 1 ? 8 : 64;
     const Index chunk =
         std::max(ceil_div(x_.cols(), most_tasks), ceil_div(values_per_task, x_.rows()));
     std::vector<Matrix> parts(ceil_div(x_.cols(), chunk), Matrix::Zero(m.rows(), m.cols()));
@@ -48,13 +48,12 @@ class FeatureProducts {
       Matrix& sum = parts[first / chunk];
       for (Index start = first; start < first + count; start += width) {
         auto z = panel.leftCols(std::min(width, first + count - start));
+        x_.read_panel(start, z);
         for (Index k = 0; k < z.cols(); ++k) {
-          x_.read(start + k, z.col(k));
           z.col(k).array() -= moments_[start + k].mean;
+          if (m.cols() == 1) sum.col(0) += weights_[start + k] * z.col(k).dot(m.col(0)) * z.col(k);
         }
-        if (width == 1) {
-          sum.col(0) += weights_[start] * z.col(0).dot(m.col(0)) * z.col(0);
-        } else {
+        if (m.cols() > 1) {
           add_ab(sum, z, weights_.segment(start, z.cols()).asDiagonal() * atb(z, m));
         }
       }

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 #include <omicast/core/outcome.hpp>
-#include <omicast/survival/detail/partial_likelihood.hpp>
+#include <omicast/survival/detail/score_likelihood.hpp>
 #include <utility>
 
 /// Negative log-likelihoods as functions of the samples' scores. They know no features, so that one
@@ -103,21 +103,20 @@ class CoxLoss final : public Loss {
  public:
   CoxLoss(const Survival& y, Ties ties, const Vector& weights)
       : rows_(weighted_rows(weights)),
-        likelihood_(Matrix(std::ssize(rows_), 0), y.select_rows(rows_),
-                    {.ties = ties, .weights = pick(weights, rows_)},
+        likelihood_(y.select_rows(rows_), {.ties = ties, .weights = pick(weights, rows_)},
                     {"Cox", {}, std::ssize(rows_)}) {
     rows_ = pick(rows_, likelihood_.sets().order());
   }
 
   [[nodiscard]] Value at(const Vector& scores) const override {
-    const PartialLikelihood::State state = likelihood_.state_of_scores(pick(scores, rows_));
+    const ScoreLikelihood::State state = likelihood_.state_of_scores(pick(scores, rows_));
     return {-state.log_likelihood,
             by_sample(likelihood_.observed_events() - likelihood_.expected_events(state),
                       scores.size())};
   }
 
   [[nodiscard]] Curvature curvature(const Vector& scores) const override {
-    const PartialLikelihood::State state = likelihood_.state_of_scores(pick(scores, rows_));
+    const ScoreLikelihood::State state = likelihood_.state_of_scores(pick(scores, rows_));
     const Vector expected = likelihood_.expected_events(state);
     return {by_sample(expected, scores.size()), [this, state, expected](const Vector& change) {
               return by_sample(likelihood_.expected_change(state, expected, pick(change, rows_)),
@@ -143,7 +142,7 @@ class CoxLoss final : public Loss {
 
   /// The sample at each place of the risk sets.
   Indices rows_;
-  PartialLikelihood likelihood_;
+  ScoreLikelihood likelihood_;
 };
 
 inline Losses losses_of(const Continuous& y, Ties /*ties*/) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <memory>
 #include <omicast/regression/detail/column_products.hpp>
+#include <omicast/regression/detail/coordinate_descent.hpp>
 #include <omicast/regression/detail/growing_cholesky.hpp>
 #include <omicast/regression/detail/losses.hpp>
 #include <omicast/regression/detail/sketch.hpp>
@@ -110,20 +111,7 @@ class NetSolver {
   }
 
  private:
-  /// A variable of the active set: the intercept, or a z-scored column.
-  struct Member {
-    Index column = Axis::absent;
-    Vector values{};
-    double mean = 0;
-    /// What turns `beta` into the coefficient that is penalised; 0 if there is none.
-    double factor = 0;
-    double beta = 0;
-    /// The side of 0 on which it is allowed.
-    double sign = 0;
-    /// The objective's fall along it.
-    double slope = 0;
-    double target = 0;
-  };
+  using Member = NetMember;
 
   bool enter(Index j) {
     bounds_.ignore(j);
@@ -262,31 +250,16 @@ class NetSolver {
 
   /// The same by coordinate descent, roughly.
   Vector descend() {
-    constexpr int most_sweeps = 50;
-    factor_.clear();
-    const Vector diagonal = loss_->curvature(scores_).diagonal;
-    Vector residuals = at_.residuals;
-    Vector bends(members_.size());
-    for (Index k = 0; k < bends.size(); ++k) {
-      members_[k].target = members_[k].beta;
-      bends[k] = members_[k].values.cwiseAbs2().dot(diagonal) + 1e-30;
+    constexpr Index most_wasted = 4;
+    // Only a curvature that is not diagonal is costly to renew.
+    if (factor_.size() > 0 || !curvature_.product || wasted_steps_ > most_wasted) {
+      factor_.clear();
+      curvature_ = loss_->curvature(scores_);
+      wasted_steps_ = 0;
+      for (Member& member : members_) member.bend = undefined;
     }
-    double first_gain = 0;
-    for (int sweep = 0; sweep < most_sweeps; ++sweep) {
-      double gain = 0;
-      for (Index k = 0; k < bends.size(); ++k) {
-        Member& member = members_[k];
-        const double pull = member.values.dot(residuals) + bends[k] * member.target;
-        const double bend = bends[k] + ridge_ * member.factor * member.factor;
-        const double best =
-            std::copysign(std::max(std::abs(pull) - lasso_ * member.factor, 0.0), pull) / bend;
-        const double move = best - std::exchange(member.target, best);
-        residuals -= move * diagonal.cwiseProduct(member.values);
-        gain += bend * move * move;
-      }
-      first_gain = std::max(first_gain, gain);
-      if (gain <= 1e-3 * first_gain) break;
-    }
+    find_bends(members_, curvature_, run_);
+    descend_coordinates(members_, at_.residuals, curvature_.diagonal, lasso_, ridge_, random_);
     return change_to_targets();
   }
 
@@ -371,6 +344,7 @@ class NetSolver {
   /// How many times more the objective bends than the factor says.
   double stiffness_ = 1;
   Index wasted_steps_ = 0;
+  Random random_{0};
 };
 
 }  // namespace omicast::detail

@@ -77,8 +77,8 @@ class Sketch {
       Matrix values(x_.rows(), 2 * panel);
       for (Index start = first; start < first + count; start += panel) {
         const Index width = std::min(panel, first + count - start);
+        x_.read_panel(start, values.leftCols(width));
         for (Index k = 0; k < width; ++k) {
-          x_.read(start + k, values.col(k));
           values.col(k).array() -= mean(start + k);
           values.col(width + k) = values.col(k).cwiseAbs2();
         }

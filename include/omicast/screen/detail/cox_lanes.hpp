@@ -83,6 +83,33 @@ class CoxLanes {
   /// How far the gene alone spreads the log risks.
   [[nodiscard]] Lanes reach() const { return beta_[0].abs() * range_; }
 
+  /// Of a monotone gene, before any `advance`. In the limit only the samples that share the events'
+  /// value are left in each risk set.
+  [[nodiscard]] double limit_gain(Index lane) const {
+    const double sign = std::copysign(1.0, step()[lane]);
+    double top = -infinity;
+    double all = 0;
+    double at_top = 0;
+    double gain = 0;
+    Index place = 0;
+    for (const RiskSets::Step& step : null_.sets.steps()) {
+      for (; place < step.end; ++place) {
+        const double value = sign * genes_[place][lane];
+        at_top = (value > top ? 0 : at_top) + (value >= top ? null_.risk[place] : 0);
+        top = std::max(top, value);
+        all += null_.risk[place];
+      }
+      const double each = null_.ties == Ties::efron
+                              ? null_.risk.segment(step.end - step.events, step.events).mean()
+                              : 0;
+      for (Index k = 0; k < step.events; ++k) {
+        const double gone = static_cast<double>(k) * each;
+        gain += std::log((all - gone) / (at_top - gone));
+      }
+    }
+    return gain;
+  }
+
  private:
   /// The risk, then risk times each variable, then risk times each pair.
   static constexpr Index slots_for(Index size) { return 1 + size + size * (size + 1) / 2; }

@@ -18,12 +18,35 @@ struct GeneLanes {
   std::vector<Lanes> values{};
 };
 
+/// The count, the sum and the sum of squares of some samples.
+struct LaneSums {
+  double count = 0;
+  Lanes first = Lanes::Zero();
+  Lanes second = Lanes::Zero();
+
+  /// A sign of -1 takes the sample out.
+  void add(const Lanes& values, double sign) {
+    count += sign;
+    first += sign * values;
+    second += sign * values.square();
+  }
+
+  void add(const LaneSums& other) {
+    count += other.count;
+    first += other.first;
+    second += other.second;
+  }
+
+  [[nodiscard]] Lanes squares() const { return second - first.square() * (1 / count); }
+  [[nodiscard]] Lanes variance() const { return squares() * (1 / std::max(count - 1, 1.0)); }
+};
+
 /// Hands each row of `panel` to its place among the `values`, by transposing tiles in registers.
 inline void deal_rows(const Matrix& panel, const Indices& places, std::vector<Lanes>& values) {
-  constexpr Index side = std::clamp<Index>(EIGEN_MAX_STATIC_ALIGN_BYTES / sizeof(double), 2, 8);
+  constexpr Index side = tile_side;
   for (Index first = 0; first < panel.rows(); first += side) {
     for (Index lane = 0; lane < lane_count; lane += side) {
-      Eigen::Matrix<double, side, side> tile = panel.block<side, side>(first, lane);
+      RegisterTile tile = panel.block<side, side>(first, lane);
       tile.transposeInPlace();
       for (Index k = 0; k < side; ++k) {
         if (places[first + k] != Axis::absent) {
@@ -48,8 +71,8 @@ inline void for_gene_lanes(const Features& x, const Indices& order, const Run& r
     Matrix panel = Matrix::Zero(std::ssize(places), lane_count);
     for (genes.first = first; genes.first < first + count; genes.first += lane_count) {
       genes.count = std::min(lane_count, first + count - genes.first);
+      x.read_panel(genes.first, panel.topLeftCorner(x.rows(), genes.count));
       for (Index lane = 0; lane < genes.count; ++lane) {
-        x.read(genes.first + lane, panel.col(lane).head(x.rows()));
         prepare(genes.first + lane, panel.col(lane).head(x.rows()));
       }
       panel.rightCols(lane_count - genes.count).setZero();
