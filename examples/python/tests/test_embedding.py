@@ -114,6 +114,8 @@ def test_modules_are_found():
 
 
 def test_the_gil_is_released_and_ctrl_c_stops_the_workers():
+    # A process that was started in the background ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     before = len(os.listdir("/proc/self/task"))
     # The timer could not fire if the fit held the GIL.
     timer = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
