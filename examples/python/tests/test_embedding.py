@@ -42,6 +42,14 @@ def test_names_are_kept_and_matched():
     assert kept.equals(frame[kept.columns])
 
 
+@pytest.mark.parametrize("dtype", [int, bool, np.float32, "Int64", object])
+def test_a_frame_may_mix_its_kinds_of_number(dtype):
+    plain = frame.assign(gene001=(y > 0).astype(float))
+    model = oc.Blup().fit(plain.astype({"gene001": dtype}), y)
+    assert np.array_equal(model.coef_, oc.Blup().fit(plain, y).coef_)
+    assert list(model.feature_names_in_) == list(frame.columns)
+
+
 @pytest.mark.parametrize(
     "layout",
     [np.asfortranarray, np.ascontiguousarray, np.float32, pd.DataFrame, lambda a: a[::-1, ::2]],
@@ -72,6 +80,8 @@ def test_covariates_groups_and_blocks_reach_the_library():
 def test_bad_input_is_named():
     with pytest.raises(ValueError, match="NaN.*gene003"):
         recipe.fit(frame.assign(gene003=np.nan), y)
+    with pytest.raises(ValueError, match="stage II"):
+        recipe.fit(frame.assign(gene003="stage II"), y)
     with pytest.raises(ValueError, match="keep is 2.5"):
         oc.Screen(keep=2.5).fit(X, y)
     with pytest.raises(ValueError, match="structured array"):

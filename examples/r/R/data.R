@@ -2,10 +2,19 @@
 
 is_blocks <- function(x) is.list(x) && !is.data.frame(x)
 
+# as.matrix inspects each column in turn, which takes longer than many a fit.
+matrix_of_frame <- function(frame) {
+  if (!all(vapply(frame, is.vector, NA, "numeric"))) return(as.matrix(frame))
+  values <- as.double(unlist(frame, use.names = FALSE))
+  dim(values) <- dim(frame)
+  dimnames(values) <- list(if (.row_names_info(frame) > 0) rownames(frame), names(frame))
+  values
+}
+
 # The omics blocks and then the covariates. A matrix of doubles is not copied.
 as_features <- function(x, covariates, block_names = NULL) {
   as_block <- function(block) {
-    if (is.data.frame(block)) block <- as.matrix(block)
+    if (is.data.frame(block)) block <- matrix_of_frame(block)
     if (!is.matrix(block) || !is.numeric(block)) {
       stop("x must be a numeric matrix with samples in rows, or a list of them; factors go in covariates", call. = FALSE)
     }

@@ -21,6 +21,13 @@ stopifnot(length(intersect(signature, colnames(x)[cohort$columns])) >= 4,
           refuses(oc_cross_validate(recipe, x), "y is missing"),
           identical(formals(oc_screen)$keep, 100))
 
+# A frame is its matrix, with or without row names, unless a column is no number.
+frame <- data.frame(x[, 1:3], count = 1:80)
+for (rows in list(frame, frame[80:1, ])) {
+  stopifnot(identical(predict(oc_fit(oc_standardize(), rows), rows), predict(oc_fit(oc_standardize(), as.matrix(rows)), as.matrix(rows))))
+}
+stopifnot(refuses(oc_fit(oc_blup(), transform(frame, count = factor(count)), y), "factors go in covariates"))
+
 # Factors, as an outcome and as covariates, mean what they do to glm.
 clinical <- data.frame(stage = rep(c("I", "II", "III", "II"), 20), age = 50 + x[, 9])
 status <- factor(cohort$label, 0:1, c("well", "ill"))

@@ -21,8 +21,15 @@ COVARIATE = -1
 
 def names_of(table: object) -> list[str]:
     """Labels such as Entrez numbers are names too, unless they merely count the columns."""
-    labels = list(getattr(table, "columns", []))
+    labels = np.asarray(getattr(table, "columns", []), object).tolist()
     return [] if labels == list(range(len(labels))) else list(map(str, labels))
+
+
+def checked(table: ArrayLike, **checks: Any) -> NDArray[Any]:
+    """scikit-learn looks at a frame's columns one by one, which takes longer than many a fit."""
+    if hasattr(table, "columns") and (whole := np.asarray(table)).dtype.kind in "fiu":
+        table = whole
+    return cast(NDArray[Any], check_array(table, input_name="X", **AS_IT_IS | checks))
 
 
 def check_order(table: object, y: object) -> None:
@@ -47,7 +54,7 @@ def matrix(
     blocks: ArrayLike | None = None,
 ) -> _core.Matrix:
     """Borrows the values, if they are floats in one array of any layout."""
-    values = np.require(check_array(table, **AS_IT_IS) if values is None else values, None, "A")
+    values = np.require(checked(table) if values is None else values, None, "A")
     names = names_of(table)
     if covariates is None and blocks is None:
         return _core.Matrix(values, names, [])

@@ -83,7 +83,8 @@ class Estimator(Recipe):
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
-        values = validate_data(self, X, ensure_min_samples=2, **_data.AS_IT_IS)
+        values = _data.checked(X, ensure_min_samples=2, estimator=self)
+        validate_data(self, X, skip_check_array=True)
         _data.check_order(X, y)
         kind = (
             _data.kind_of(y, self.outcomes()) if y is not None and tags.target_tags.required else ""
