@@ -38,6 +38,16 @@ TEST_CASE("TMM undoes depth and a gene that takes over, and holds no patient", "
   for (Index i = 0; i < x.rows(); ++i) CHECK(oc::correlation(x.row(i), model.reference) < 0.999);
 }
 
+TEST_CASE("TMM finds a ratio that most genes share, however it is rounded", "[preprocess]") {
+  for (int k = 1; k <= 200; ++k) {
+    const Vector reference = Vector::LinSpaced(90, 1, 1 + (0.37 * k));
+    Matrix sample = 3 * reference.transpose();
+    sample(0, 0) = 10 * sample.sum();
+    const oc::LibrarySizes sizes = oc::library_sizes(sample, reference);
+    REQUIRE(gap(sizes.totals[0] * sizes.factors[0] / reference.sum(), 3) < 1e-12);
+  }
+}
+
 TEST_CASE("Library sizes are no part of a signature, and covariates none of a library",
           "[preprocess]") {
   const Matrix counts = counts_named("deep");

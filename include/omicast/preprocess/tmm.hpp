@@ -6,6 +6,7 @@
 #include <omicast/core/columns.hpp>
 #include <omicast/preprocess/log.hpp>
 #include <omicast/stats/descriptive.hpp>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -58,8 +59,9 @@ inline void check_library(std::string_view where, const Features& x, Index sampl
 /// them tie, and so is reproduced.
 class RankTrimmer {
  public:
-  void trim(const SampleRef& keys, double share, const std::function<double(Index)>& exact,
-            Vector& weights) {
+  /// Returns the key of the middle ranks, if they differ only by rounding.
+  std::optional<double> trim(const SampleRef& keys, double share,
+                             const std::function<double(Index)>& exact, Vector& weights) {
     constexpr double rounding = 1e-11;
     const Index n = keys.size();
     const auto cut = static_cast<Index>(std::floor(static_cast<double>(n) * share));
@@ -87,6 +89,7 @@ class RankTrimmer {
     const double from = low * (1 - rounding);
     const double to = high * (1 + rounding);
     for (Index i = 0; i < n; ++i) weight[i] = key[i] < from || key[i] > to ? 0 : weight[i];
+    return high <= low * (1 + rounding) ? std::optional(low) : std::nullopt;
   }
 
  private:
@@ -135,7 +138,10 @@ class TmmComparison {
     const auto abundance = [&](Index i) {
       return std::log2(own[i] / size) + std::log2(other[i] / size_);
     };
-    trimmer_.trim(ratios_, trim_.log_ratio, log_ratio, weights_);
+    // Rounding can split one ratio into two ties, of which neither has a middle rank.
+    if (const auto only = trimmer_.trim(ratios_, trim_.log_ratio, log_ratio, weights_)) {
+      return *only;
+    }
     trimmer_.trim(products_, trim_.abundance, abundance, weights_);
     const double total = weights_.sum();
     return total > 0 ? std::exp((ratios_.array().log() * weights_.array()).sum() / total) : 1;
