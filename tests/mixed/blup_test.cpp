@@ -14,6 +14,13 @@ TEST_CASE("Kernels follow their definitions, whatever the thread count", "[mixed
             std::pow(z.row(2).dot(z.row(5)) + 2, 3)) < 1e-13);
 }
 
+TEST_CASE("A kernel is right at the edges of its tiles and panels", "[mixed]") {
+  const Index samples = GENERATE(2, 23, 24, 25);
+  const Index features = GENERATE(1, 2, 127, 128, 129, 256);
+  const Matrix x = oc::Random(1).normals(samples, features);
+  CHECK(gap(oc::linear_kernel(x).matrix(), naive::kernel(x)) < 1e-13);
+}
+
 TEST_CASE("PRESS equals refitting without each sample or fold", "[mixed]") {
   const Index features = GENERATE(3, 14, 80);
   const double lambda = GENERATE(0.01, 2.0, 2e4);

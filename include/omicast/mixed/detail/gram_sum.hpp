@@ -16,7 +16,7 @@ class GramSum {
   explicit GramSum(Index size)
       : size_(size),
         blocks_(ceil_div(size, height)),
-        packed_(Matrix::Zero(height, blocks_ * depth)),
+        packed_(Matrix::Zero(height, blocks_ * depth + 1)),
         sum_(Matrix::Zero(size, size)) {}
 
   void add(const Vector& z) {
@@ -45,10 +45,12 @@ class GramSum {
   void add_tile(Index row, Index column, std::index_sequence<Column...> /*columns*/) {
     const double* a = packed_.data() + row * depth;
     const double* b = packed_.data() + (column - column % height) * depth + column % height;
-    std::array<Strip, width> tile{((void)Column, Strip::Zero())...};
-    for (Index k = 0; k < waiting_; ++k, a += height, b += height) {
-      const Strip strip = Strip::Map(a);
-      ((tile[Column] += b[Column] * strip), ...);
+    std::array<Strip, width> tile{(b[Column] * Strip::Map(a))...};
+    // A strip is read a turn ahead, or GCC reads it anew for each column.
+    Strip strip = Strip::Map(a + height);
+    for (Index k = 1; k < waiting_; ++k) {
+      ((tile[Column] += b[k * height + Column] * strip), ...);
+      strip = Strip::Map(a + (k + 1) * height);
     }
     const std::array<Strip, width> done{tile[Column]...};
     const Index rows = std::min(height, size_ - row);
@@ -58,6 +60,7 @@ class GramSum {
   }
 
   void flush() {
+    if (waiting_ == 0) return;
     for (Index row = 0; row < size_; row += height) {
       for (Index column = 0; column < std::min(row + height, size_); column += width) {
         add_tile(row, column, std::make_index_sequence<width>());
@@ -68,7 +71,7 @@ class GramSum {
 
   Index size_;
   Index blocks_;
-  /// For each block of rows, its part of each waiting column.
+  /// For each block of rows, its part of each waiting column; then one to read ahead into.
   Matrix packed_;
   Matrix sum_;
   Index waiting_ = 0;
